@@ -1,0 +1,1 @@
+"""The Wolfram Language for cluster analysis."""
