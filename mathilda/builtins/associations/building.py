@@ -1,0 +1,241 @@
+"""Making associations, and looking things up"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated, TypeAlias
+
+from mathilda.evaluator import Decline, Evaluator, Function, Items, Kind, applied, builtin, declare
+from mathilda.expr import (
+    LIST,
+    Association,
+    Compound,
+    Expr,
+    Packed,
+    S,
+    Value,
+    call,
+    has_head,
+    is_list,
+    is_rule,
+    key,
+    listed,
+    one_or_many,
+    plain_list,
+)
+from mathilda.syntax import short_form
+
+declare(
+    __name__,
+    "Key",
+    """`Key[k]` names a key in `Part`, and `Key[k][assoc]` looks it up.
+
+    >> <|1 -> a, 2 -> b|>[[Key[2]]]
+    b
+    """,
+)
+
+
+def _entries(value: Value) -> list[tuple[Value, Value]] | None:
+    if is_rule(value):
+        return [(value.args[0], value.args[1])]
+    if isinstance(value, Association):
+        return list(value.items())
+    if not is_list(value):
+        return None
+    pairs = []
+    for item in value.args:
+        if (inner := _entries(item)) is None:
+            return None
+        pairs += inner
+    return pairs
+
+
+def entries_of(rules: Value) -> list[tuple[Value, Value]]:
+    """The keys and values of a rule, an association, or nested lists of those."""
+    if (pairs := _entries(rules)) is None:
+        raise Decline("invrl", f"{short_form(rules)} should be a rule, a list of rules or an association.")
+    return pairs
+
+
+def as_association(value: Value) -> Association | None:
+    """An association, or that of a list of rules, in which the first rule for a key counts."""
+    if isinstance(value, Association):
+        return value
+    if not all(map(is_rule, rules := one_or_many(value))):
+        return None
+    pairs = [rule.args for rule in rules]  # type: ignore[union-attr]
+    return Association.of([*pairs, *reversed(pairs)])  # type: ignore[list-item]
+
+
+Keyed: TypeAlias = Annotated[Association, Kind("invrl", "an association or a list of rules", as_association)]
+
+
+def each_keyed(value: Value, action: Callable[[Association], Value]) -> Value:
+    """The action on an association or a list of rules, or on each of a list of those."""
+    if (association := as_association(value)) is not None:
+        return action(association)
+    if not is_list(value):
+        raise Decline("invrl", f"{short_form(value)} should be an association or a list of rules.")
+    return listed(each_keyed(item, action) for item in value.args)
+
+
+def key_name(name: Value) -> Value:
+    return name.args[0] if has_head(name, S.Key, 1) else name
+
+
+def keys_named(names: Value) -> list[Value]:
+    return list(map(key_name, one_or_many(names)))
+
+
+def looked_up(association: Association, name: Value, default: Value | None = None) -> Value:
+    if (found := association.get(name)) is not None:
+        return found
+    return call(S.Missing, "KeyAbsent", name) if default is None else default
+
+
+@builtin("Association")
+def association(*rules: Value) -> Value | None:
+    """`<|key -> value, ...|>` is an association, and `assoc[key]` looks a key up. A later rule overrides an earlier.
+
+    >> <|"a" -> 1, "b" -> 2|>["b"]
+    2
+    """
+    pairs = _entries(Expr(LIST, rules))
+    return None if pairs is None else Association.of(pairs)
+
+
+@applied("Association")
+def _look_up(ev: Evaluator, whole: Value, name: Value, *deeper: Value) -> Value | None:
+    if not isinstance(whole, Association):
+        return None
+    found = looked_up(whole, name)
+    return ev.call(found, *deeper) if deeper and not has_head(found, S.Missing) else found
+
+
+@applied("Key")
+def _key_of(whole: Expr, association: Keyed) -> Value:
+    return looked_up(association, key_name(whole))
+
+
+@builtin("AssociationQ")
+def association_q(value: Value) -> bool:
+    """`AssociationQ[x]` says whether `x` is an association.
+
+    >> AssociationQ[{a -> 1}]
+    False
+    """
+    return isinstance(value, Association)
+
+
+@builtin("AssociationThread")
+def association_thread(names: Value, values: Value | None = None) -> Value:
+    """`AssociationThread[keys, values]` and `AssociationThread[keys -> values]` pair two lists.
+
+    >> AssociationThread[{"a", "b"}, {1, 2}]
+    <|"a" -> 1, "b" -> 2|>
+    """
+    if values is None and is_rule(names):
+        names, values = names.args
+    if values is None or not is_list(names := plain_list(names)):
+        raise Decline("invl", f"The keys, {short_form(names)}, should be a list, with the values beside it.")
+    items = shown.args if is_list(shown := plain_list(values)) else [values] * names.length
+    if len(items) != names.length:
+        raise Decline("idim", f"There are {names.length} keys and {len(items)} values.")
+    return Association.of(zip(names.args, items))
+
+
+@builtin("AssociationMap", operator=1)
+def association_map(function: Function, container: Compound) -> Value:
+    """`AssociationMap[f, keys]` associates each key with `f` of it. On an association, `f` gets and gives rules.
+
+    >> AssociationMap[#^2 &, {2, 3}]
+    <|2 -> 4, 3 -> 9|>
+    """
+    if isinstance(container, Association):
+        return call(S.Association, listed(map(function, container.rules())))
+    return Association.of((name, function(name)) for name in container.args)
+
+
+@builtin("Lookup", operator=0)
+def lookup(source: Value, names: Value, default: Value | None = None) -> Value:
+    """`Lookup[assoc, key, default]` gives a key's value, or else the default or `Missing`.
+
+    There may be a list of keys, a list of associations, or a list of rules in place of one.
+
+    >> Lookup[<|"a" -> 1|>, {"a", "b"}, 0]
+    {1, 0}
+    """
+
+    def values(association: Association) -> Value:
+        found = [looked_up(association, name, default) for name in keys_named(names)]
+        return listed(found) if is_list(names) else found[0]
+
+    return each_keyed(source, values)
+
+
+@builtin("KeyExistsQ", operator=0)
+def key_exists_q(association: Keyed, name: Value) -> bool:
+    """`KeyExistsQ[assoc, key]` says whether the key is there.
+
+    >> KeyExistsQ[<|"a" -> 1|>, "a"]
+    True
+    """
+    return association.get(key_name(name)) is not None
+
+
+def _sides(value: Value, side: int, wrapper: Value | None) -> Value:
+    if is_list(value):
+        return listed(_sides(item, side, wrapper) for item in value.args)
+    if is_rule(value):
+        return value.args[side] if wrapper is None else call(wrapper, value.args[side])
+    if not isinstance(value, Association):
+        raise Decline("invrl", f"{short_form(value)} should be an association or a list of rules.")
+    items = value.args if side else value.keys()
+    return listed(items if wrapper is None else (call(wrapper, item) for item in items))
+
+
+@builtin("Keys")
+def keys(value: Value, wrapper: Value | None = None) -> Value:
+    """`Keys[assoc]` lists the keys of an association or of a list of rules.
+
+    >> Keys[<|a -> 1, b -> 2|>]
+    {a, b}
+    """
+    return _sides(value, 0, wrapper)
+
+
+@builtin("Values")
+def values(value: Value, wrapper: Value | None = None) -> Value:
+    """`Values[assoc]` lists the values of an association or of a list of rules.
+
+    >> Values[<|a -> 1, b -> 2|>]
+    {1, 2}
+    """
+    return _sides(value, 1, wrapper)
+
+
+@builtin("Normal")
+def normal(value: Value) -> Value:
+    """`Normal[x]` turns an association into a list of rules, and an `NDArray` into a list.
+
+    >> Normal[<|a -> 1|>]
+    {a -> 1}
+    """
+    if isinstance(value, Association):
+        return listed(value.rules())
+    if has_head(value, S.NDArray, 1) or has_head(value, S.Dispatch, 1):
+        return value.args[0]
+    return listed(map(normal, value.args)) if is_list(value) and type(value) is not Packed else value
+
+
+@builtin("Merge", operator=0)
+def merge(ev: Evaluator, associations: Items, function: Function) -> Value:
+    """`Merge[{assoc1, ...}, f]` associates each key with `f` of the list of its values.
+
+    >> Merge[{<|a -> 1, b -> 2|>, <|a -> 4|>}, Total]
+    <|a -> 5, b -> 2|>
+    """
+    merged = defaultdict(list)
+    for name, value in entries_of(listed(associations)):
+        merged[key(name)].append(value)
+    return Association({name: function(ev.list_of(values)) for name, values in merged.items()})

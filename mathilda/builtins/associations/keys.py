@@ -1,0 +1,101 @@
+"""Working on keys"""
+
+from mathilda.builtins.associations.building import Keyed, as_association, each_keyed, keys_named, looked_up
+from mathilda.builtins.lists.sorting import sorted_indices
+from mathilda.evaluator import Decline, Function, Items, builtin
+from mathilda.expr import TRUE, Association, Value, key, listed
+
+
+@builtin("KeyTake", operator=0)
+def key_take(source: Value, names: Value) -> Value:
+    """`KeyTake[assoc, keys]` keeps those keys, in that order. It takes a list of associations too.
+
+    >> KeyTake[<|a -> 1, b -> 2, c -> 3|>, {c, a}]
+    <|c -> 3, a -> 1|>
+    """
+    wanted = list(map(key, keys_named(names)))
+    return each_keyed(
+        source, lambda each: Association({name: each.entries[name] for name in wanted if name in each.entries})
+    )
+
+
+@builtin("KeyDrop", operator=0)
+def key_drop(source: Value, names: Value) -> Value:
+    """`KeyDrop[assoc, keys]` leaves out those keys. It takes a list of associations too.
+
+    >> KeyDrop[<|a -> 1, b -> 2|>, a]
+    <|b -> 2|>
+    """
+    unwanted = set(map(key, keys_named(names)))
+    return each_keyed(
+        source, lambda each: each.pick([at for at, name in enumerate(each.entries) if name not in unwanted])
+    )
+
+
+@builtin("KeySelect", operator=0)
+def key_select(association: Keyed, test: Function) -> Value:
+    """`KeySelect[assoc, test]` keeps the keys that pass the test.
+
+    >> KeySelect[<|1 -> a, 2 -> b|>, EvenQ]
+    <|2 -> b|>
+    """
+    return association.pick([index for index, name in enumerate(association.keys()) if test(name) is TRUE])
+
+
+@builtin("KeyMap", operator=1)
+def key_map(function: Function, association: Keyed) -> Value:
+    """`KeyMap[f, assoc]` applies `f` to each key.
+
+    >> KeyMap[f, <|1 -> a|>]
+    <|f[1] -> a|>
+    """
+    return Association.of((function(name), value) for name, value in association.items())
+
+
+@builtin("KeyValueMap", operator=1)
+def key_value_map(function: Function, association: Keyed) -> list[Value]:
+    """`KeyValueMap[f, assoc]` lists `f[key, value]` for each entry.
+
+    >> KeyValueMap[f, <|1 -> a, 2 -> b|>]
+    {f[1, a], f[2, b]}
+    """
+    return [function(name, value) for name, value in association.items()]
+
+
+@builtin("KeySort")
+def key_sort(association: Keyed, test: Function | None = None) -> Value:
+    """`KeySort[assoc]` sorts by key, in canonical order or that of a second argument.
+
+    >> KeySort[<|2 -> a, 1 -> b|>]
+    <|1 -> b, 2 -> a|>
+    """
+    return association.pick(sorted_indices(listed(association.keys()), test))
+
+
+@builtin("KeySortBy", operator=0)
+def key_sort_by(association: Keyed, function: Function) -> Value:
+    """`KeySortBy[assoc, f]` sorts by `f` of each key.
+
+    >> KeySortBy[<|-2 -> a, 1 -> b|>, Abs]
+    <|1 -> b, -2 -> a|>
+    """
+    return association.pick(sorted_indices(listed(map(function, association.keys()))))
+
+
+@builtin("KeyUnion")
+def key_union(sources: Items, missing: Function | None = None) -> list[Value]:
+    """`KeyUnion[{assoc1, ...}]` gives each all the keys, with `Missing`, or `f` of the key, for those it lacked.
+
+    >> KeyUnion[{<|a -> 1|>, <|b -> 2|>}, 0 &]
+    {<|a -> 1, b -> 0|>, <|a -> 0, b -> 2|>}
+    """
+    associations = [each for each in map(as_association, sources) if each is not None]
+    if len(associations) < len(sources):
+        raise Decline("invrl", "Each element should be an association or a list of rules.")
+    names = Association({name: 0 for each in associations for name in each.entries}).keys()
+    return [
+        Association.of(
+            (name, missing(name) if missing and each.get(name) is None else looked_up(each, name)) for name in names
+        )
+        for each in associations
+    ]

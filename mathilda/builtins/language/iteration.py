@@ -1,0 +1,166 @@
+"""Iterators"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from fractions import Fraction
+from typing import Any
+
+from mathilda.builtins.language.scoping import Blocked
+from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, form
+from mathilda.evaluator.definitions import Definition
+from mathilda.evaluator.signals import Break, Continue, Return
+from mathilda.expr import INFINITY, NULL, Association, Real, S, Symbol, Value, call, is_list, plain_list, same
+from mathilda.memory import require_memory
+from mathilda.numeric.tower import exact
+from mathilda.syntax import short_form
+
+Sweep = Callable[[Frame], tuple[AbstractContextManager[Definition], int, Iterable[Value]]]
+"""An iterator's variable, to be entered; how many values it takes; and those values."""
+
+_ROUNDING_SLACK = Fraction(1, 2**46)
+_BYTES_PER_ELEMENT = 40
+
+
+def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, Iterable[Value]]:
+    """How many of `start, start + step, ...` do not pass `stop`, and those values."""
+    if type(start) is type(step) is int and step and (type(stop) is int or same(stop, INFINITY)):
+        count = max((stop - start) // step + 1, 0) if type(stop) is int else 2**62
+        return count, range(start, start + count * step, step)
+    steps = S.Indeterminate if step == 0 else ev.call(S.Divide, ev.call(S.Subtract, stop, start), step)
+    if not isinstance(steps, Real):
+        steps = ev.call(S.N, steps)
+    if not isinstance(steps, Real):
+        bounds = short_form(call(S.List, start, stop, step))
+        raise Decline("iterb", f"The start, end and step {bounds} do not make a finite run of real numbers.")
+    slack = 0 if isinstance(steps, int | Fraction) else _ROUNDING_SLACK * (1 + abs(exact(steps)))
+    count = max(math.floor(exact(steps) + slack) + 1, 0)
+    return count, (ev.call(S.Plus, start, ev.call(S.Times, index, step)) for index in range(count))
+
+
+def _sweep(scope: Scope, iterator: Value) -> Sweep:
+    """Analyse `n`, `{n}`, `{i, end}`, `{i, start, end}`, `{i, start, end, step}` or `{i, values}`."""
+    ev = scope.ev
+    if not is_list(iterator):
+        evaluated = scope.compile(iterator)
+        return lambda frame: _sweep(ev.scope, x if is_list(x := evaluated(frame)) else call(S.List, x))([])
+    if not 1 <= iterator.length <= 4:
+        raise Decline("itform", f"{short_form(iterator)} is not an iterator such as {{i, 1, 10}}.")
+    variable = scope.quote(iterator.args[0]) if iterator.length > 1 else None
+    bounds = scope.gather(iterator.args[1:] or iterator.args)
+
+    def start(frame: Frame) -> tuple[AbstractContextManager[Definition], int, Iterable[Value]]:
+        limits = bounds(frame)
+        if (
+            variable
+            and len(limits) == 1
+            and (is_list(items := plain_list(limits[0])) or isinstance(items, Association))
+        ):
+            count, values = items.length, iter(items.args)
+        else:
+            count, values = progression(ev, *([1, *limits, 1] if len(limits) == 1 else [*limits, 1])[:3])  # type: ignore[assignment]
+        if variable is None:
+            return nullcontext(Definition()), count, values
+        if not isinstance(name := variable(frame), Symbol):
+            raise Decline("itraw", f"{short_form(name)} cannot be an iterator's variable, as it is not a symbol.")
+        return Blocked(ev, name), count, values
+
+    return start
+
+
+def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[Sweep, Code], Code]) -> Code:
+    """The code of `head[body, iterators...]`, with one level around the body for each iterator."""
+    code, leave = scope.compile(args[0]), scope.leaving(head, *args)
+    for iterator in reversed(args[1:]):
+        code = level(_sweep(scope, iterator), code)
+
+    def run(frame: Frame) -> Value:
+        try:
+            return code(frame)
+        except Decline as decline:
+            return leave(frame, decline)
+        except MemoryError as error:
+            return leave(frame, Decline("nomem", str(error)))
+
+    return run
+
+
+def _collecting(combine: Callable[[list[Value]], Value]) -> Callable[[Sweep, Code], Code]:
+    def level(sweep: Sweep, body: Code) -> Code:
+        def run(frame: Frame) -> Value:
+            variable, count, values = sweep(frame)
+            require_memory(count * _BYTES_PER_ELEMENT)
+            with variable as definition:
+                results = [body(frame) for definition.value in values]
+            return combine(results)
+
+        return run
+
+    return level
+
+
+@form("Table", A.HOLD_ALL)
+def table(scope: Scope, body: Value, *iterators: Value) -> Code:
+    """`Table[x, {i, start, end, step}]` lists the values of `x` as `i` runs. Further iterators nest.
+
+    An iterator may also be `n`, `{i, end}`, `{i, start, end}` or `{i, list}`.
+
+    >> Table[i j, {i, 2}, {j, {10, 20}}]
+    {{10, 20}, {20, 40}}
+    """
+    return _nested(scope, S.Table, (body, *iterators), _collecting(scope.ev.list_of))
+
+
+@form("Sum", A.HOLD_ALL)
+def sum_(scope: Scope, body: Value, first: Value, *iterators: Value) -> Code:
+    """`Sum[x, iterator, ...]` adds the values of `x`, with the iterators of `Table`.
+
+    >> Sum[1/k, {k, 4}]
+    25/12
+    """
+    return _nested(scope, S.Sum, (body, first, *iterators), _collecting(lambda terms: scope.ev.apply(S.Plus, terms)))
+
+
+@form("Product", A.HOLD_ALL)
+def product(scope: Scope, body: Value, first: Value, *iterators: Value) -> Code:
+    """`Product[x, iterator, ...]` multiplies the values of `x`, with the iterators of `Table`.
+
+    >> Product[k, {k, 5}]
+    120
+    """
+    multiplying = _collecting(lambda factors: scope.ev.apply(S.Times, factors))
+    return _nested(scope, S.Product, (body, first, *iterators), multiplying)
+
+
+def _repeating(sweep: Sweep, body: Code) -> Code:
+    def run(frame: Frame) -> Value:
+        variable, _, values = sweep(frame)
+        with variable as definition:
+            for definition.value in values:
+                try:  # noqa: SIM105 - suppress() would cost a call on every step
+                    body(frame)
+                except Continue:
+                    pass
+        return NULL
+
+    return run
+
+
+@form("Do", A.HOLD_ALL)
+def do(scope: Scope, body: Value, *iterators: Value) -> Code:
+    """`Do[x, iterator, ...]` evaluates `x` for its effects, with the iterators of `Table`.
+
+    >> s = 0; Do[s += i, {i, 4}]; s
+    10
+    """
+    loops = _nested(scope, S.Do, (body, *iterators), _repeating)
+
+    def run(frame: Frame) -> Value:
+        try:
+            return loops(frame)
+        except Break:
+            return NULL
+        except Return as signal:
+            return signal.value
+
+    return run

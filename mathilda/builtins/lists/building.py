@@ -1,0 +1,207 @@
+"""Making lists"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain, combinations, islice, product
+from typing import Any
+
+from mathilda.builtins.language.iteration import progression
+from mathilda.builtins.lists.elements import stretch
+from mathilda.builtins.lists.shape import Shape, nested, require_cells
+from mathilda.evaluator import A, Count, Decline, Evaluator, Function, builtin
+from mathilda.expr import (
+    INERT,
+    INFINITY,
+    LIST,
+    Expr,
+    S,
+    Value,
+    call,
+    from_array,
+    is_list,
+    key,
+    listed,
+    same,
+    worth_packing,
+)
+from mathilda.memory import require_memory
+from mathilda.syntax import short_form
+
+_BOXED = 40
+_ROW = 150
+
+
+@builtin("Range", A.LISTABLE)
+def range_(ev: Evaluator, first: Value, second: Value | None = None, step: Value = 1) -> Value:
+    """`Range[n]` is `{1, 2, ..., n}`, and `Range[start, end, step]` runs from `start` to at most `end`.
+
+    >> {Range[3], Range[0, 1, 1/2]}
+    {{1, 2, 3}, {0, 1/2, 1}}
+    """
+    start, stop = (1, first) if second is None else (first, second)
+    count, values = progression(ev, start, stop, step)
+    machine: list[Any] = [end for end in (start, step) if isinstance(end, int | float)]
+    if len(machine) == 2 and worth_packing(count) and abs(machine[0]) + count * abs(machine[1]) < 2**62:
+        import numpy as np
+
+        require_memory(count * 8)
+        return from_array(
+            np.arange(start, start + count * step, step)
+            if isinstance(values, range)
+            else start + np.arange(count) * step
+        )  # type: ignore[call-overload, operator]
+    require_memory(count * _BOXED)
+    return Expr(LIST, list(values), INERT if len(machine) == 2 else 0)
+
+
+@builtin("Subdivide")
+def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: Value | None = None) -> list[Value]:
+    """`Subdivide[a, b, n]` cuts the interval into `n` equal parts. `a` is 0 and `b` is 1 if left out.
+
+    >> Subdivide[2, 8, 3]
+    {2, 4, 6, 8}
+    """
+    start, stop, count = (
+        (0, 1, first) if second is None else (0, first, second) if third is None else (first, second, third)
+    )
+    if type(count) is not int or count < 1:
+        raise Decline("sdmint", f"The number of parts, {short_form(count)}, should be a positive integer.")
+    require_memory(count * _BOXED)
+    width = ev.call(S.Subtract, stop, start)
+    return [ev.call(S.Plus, start, ev.call(S.Divide, ev.call(S.Times, width, i), count)) for i in range(count + 1)]
+
+
+@builtin("ConstantArray")
+def constant_array(ev: Evaluator, value: Value, shape: Shape) -> Value:
+    """`ConstantArray[x, n]` lists `n` copies of `x`, and `ConstantArray[x, {m, n, ...}]` makes an array of them.
+
+    >> ConstantArray[0, {2, 3}]
+    {{0, 0, 0}, {0, 0, 0}}
+    """
+    require_cells(shape)
+    machine = type(value) is float or (type(value) is int and abs(value) < 2**63)
+    if machine and worth_packing(math.prod(shape)) and len(shape) < 32:
+        import numpy as np
+
+        return from_array(np.full(shape, value))
+    for size in reversed(shape):
+        one = ev.list_of([value])
+        value = Expr(LIST, [*one.args] * size, one.stamp)
+    return value
+
+
+@builtin("Array")
+def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1) -> Value:
+    """`Array[f, n]` is `{f[1], ..., f[n]}`, and `Array[f, {m, n}]` has `f[i, j]`.
+
+    A third argument gives the first index, one for each dimension, or for a vector the range `{a, b}`.
+
+    >> Array[f, {2, 2}, 0]
+    {{f[0, 0], f[0, 1]}, {f[1, 0], f[1, 1]}}
+    """
+    require_cells(shape, _BOXED)
+    starts = origins.args if is_list(origins) and origins.length == len(shape) else [origins] * len(shape)
+    axes = [
+        subdivide(ev, *start.args, max(size - 1, 1))[:size]  # type: ignore[call-arg]
+        if is_list(start) and start.length == 2
+        else [ev.call(S.Plus, start, i) for i in range(size)]
+        for start, size in zip(starts, shape)
+    ]
+    return nested([function(*indices) for indices in product(*axes)], shape)
+
+
+def _rows(expr: Expr, count: int, width: int, rows: Iterator[Sequence[Value]]) -> Value:
+    require_memory(count * (_ROW + 8 * width))
+    stamp = expr.stamp if expr.head is LIST else 0
+    return Expr(LIST, [Expr(expr.head, row, stamp) for row in rows], stamp)
+
+
+@builtin("Tuples")
+def tuples(expr: Expr, size: Count | None = None) -> Value:
+    """`Tuples[list, n]` lists all ways to choose `n` elements in turn, and `Tuples[{list1, ...}]` one from each.
+
+    >> Tuples[{{1, 2}, {a, b}}]
+    {{1, a}, {1, b}, {2, a}, {2, b}}
+    """
+    if size is not None:
+        require_memory(size * 8)
+        return _rows(expr, expr.length ** min(size, 100), size, product(expr.args, repeat=size))
+    pools = [pool.args for pool in expr.args if isinstance(pool, Expr)]
+    if len(pools) < expr.length:
+        raise Decline("normal", f"With no count, each element of {short_form(expr)} should be a list.")
+    return _rows(expr, math.prod(map(len, pools)), len(pools), product(*pools))
+
+
+def _sizes(specification: Value, most: int) -> range:
+    """The sizes that `n`, `All`, `{n}`, `{min, max}` or `{min, max, step}` allows."""
+    bounds: list[Any] = [
+        most if end is S.All or same(end, INFINITY) else end
+        for end in (specification.args if is_list(specification) else (0, specification))
+    ]
+    if (
+        not 1 <= len(bounds) <= 3
+        or any(type(end) is not int for end in bounds)
+        or min(bounds[:2]) < 0
+        or 0 in bounds[2:]
+    ):
+        raise Decline("nninfseq", f"{short_form(specification)} should be a size, {{n}} or {{min, max}}.")
+    first, last, step = [*bounds * (2 if len(bounds) == 1 else 1), 1][:3]
+    return range(first, min(last, most) + 1, step) if step > 0 else range(min(first, most), last - 1, step)
+
+
+def _count(ways: Callable[[int], int], sizes: range) -> int:
+    """The total of the ways for each size, or enough of it to be past any memory."""
+    total = 0
+    for size in sizes:
+        if (total := total + ways(size)) > 2**62:
+            break
+    return min(total, 2**62)
+
+
+@builtin("Subsets")
+def subsets(expr: Expr, sizes: Value = S.All, which: Value = S.All) -> Value:
+    """`Subsets[list]` lists all subsets, `Subsets[list, n]` those of at most `n` and `Subsets[list, {n}]` exactly `n`.
+
+    A third argument takes some of them, as `Take` would.
+
+    >> Subsets[{a, b, c}, {2}]
+    {{a, b}, {a, c}, {b, c}}
+    """
+    allowed, length = _sizes(sizes, expr.length), expr.length
+    count = _count(lambda size: math.comb(length, min(size, length - size, 64)), allowed)
+    chosen = range(count)[stretch(count, call(S.UpTo, which) if type(which) is int and which > 0 else which)]
+    require_memory(max(chosen[-1:], default=0) * 8)
+    every = chain.from_iterable(combinations(expr.args, size) for size in allowed)
+    return _rows(expr, len(chosen), max(allowed, default=0), islice(every, chosen.start, chosen.stop, abs(chosen.step)))
+
+
+@builtin("Permutations")
+def permutations(expr: Expr, sizes: Value | None = None) -> Value:
+    """`Permutations[list]` lists the different orders of the elements. Sizes are given as for `Subsets`.
+
+    >> Permutations[{1, 2, 1}]
+    {{1, 2, 1}, {1, 1, 2}, {2, 1, 1}}
+    """
+    allowed = _sizes(listed([expr.length]) if sizes is None else sizes, expr.length)
+    repeats = Counter(map(key, expr.args)).values()
+
+    def ways(size: int) -> int:
+        if size == expr.length and len(repeats) <= 64:
+            return math.prod(map(math.comb, accumulate(repeats), repeats))
+        return min(math.perm(expr.length, min(size, 64)), len(repeats) ** min(size, 64))
+
+    arrangements = chain.from_iterable(_arrangements(expr.args, size) for size in allowed)
+    return _rows(expr, _count(ways, allowed), expr.length, arrangements)
+
+
+def _arrangements(items: Sequence[Value], size: int) -> Iterator[tuple[Value, ...]]:
+    if not size:
+        yield ()
+        return
+    tried = set()
+    for index, item in enumerate(items):
+        if key(item) not in tried:
+            tried.add(key(item))
+            for rest in _arrangements([*items[:index], *items[index + 1 :]], size - 1):
+                yield (item, *rest)

@@ -1,0 +1,236 @@
+"""Taking, dropping and adding elements"""
+
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import Any
+
+from mathilda.builtins.associations.building import entries_of
+from mathilda.builtins.lists.parts import span
+from mathilda.evaluator import A, Decline, Evaluator, Function, Items, builtin, declare
+from mathilda.expr import (
+    LIST,
+    NONE,
+    TRUE,
+    Association,
+    Compound,
+    Packed,
+    S,
+    Value,
+    from_array,
+    has_head,
+    is_list,
+    key,
+    plain_list,
+)
+from mathilda.syntax import short_form
+
+declare(__name__, "UpTo", "`UpTo[n]` asks for `n` things, or as many as there are.")
+
+
+@builtin("Length", scalar=lambda x: x.length if isinstance(x, Compound) and x.head is LIST else None)
+def length(value: Value) -> Value:
+    """`Length[x]` is the number of parts of `x`.
+
+    >> Length[{a, {b, c}}]
+    2
+    """
+    return shown.length if isinstance(shown := plain_list(value), Compound) else 0
+
+
+def _end(value: Value, index: int, default: Value | None) -> Value:
+    if isinstance(value := plain_list(value), Compound) and value.length:
+        return value.part(index)
+    if default is None:
+        raise Decline("nofirst" if index == 0 else "nolast", f"{short_form(value)} has no elements.")
+    return default
+
+
+@builtin("First", A.HOLD_REST, scalar=lambda x: x.part(0) if is_list(x) and x.length else None)
+def first(value: Value, default: Value | None = None) -> Value:
+    """`First[list]` is the first element, and `First[list, default]` gives the default if there is none.
+
+    >> {First[{a, b}], First[{}, 0]}
+    {a, 0}
+    """
+    return _end(value, 0, default)
+
+
+@builtin("Last", A.HOLD_REST, scalar=lambda x: x.part(-1) if is_list(x) and x.length else None)
+def last(value: Value, default: Value | None = None) -> Value:
+    """`Last[list]` is the last element, and `Last[list, default]` gives the default if there is none.
+
+    >> Last[{a, b}]
+    b
+    """
+    return _end(value, -1, default)
+
+
+@builtin("Rest")
+def rest(container: Compound) -> Value:
+    """`Rest[list]` leaves out the first element.
+
+    >> Rest[{a, b, c}]
+    {b, c}
+    """
+    _end(container, 0, None)
+    return container.pick(slice(1, None))
+
+
+@builtin("Most")
+def most(container: Compound) -> Value:
+    """`Most[list]` leaves out the last element.
+
+    >> Most[{a, b, c}]
+    {a, b}
+    """
+    _end(container, -1, None)
+    return container.pick(slice(-1))
+
+
+def stretch(length: int, specification: Value) -> slice:
+    """The slice for `n`, `-n`, `UpTo[n]`, `All`, `None`, `{i}`, `{i, j}`, `{i, j, step}` or a span."""
+    bounds: Sequence[Value] = ()
+    if type(specification) is int:
+        bounds = (1, specification) if specification >= 0 else (specification, -1)
+    elif specification is S.All or specification is NONE or has_head(specification, S.UpTo, 1):
+        bounds = (1, 0 if specification is NONE else specification)
+    elif is_list(specification) or has_head(specification, S.Span):
+        bounds = [*specification.args] * (2 if specification.length == 1 else 1)
+    if len(bounds) in (2, 3) and (picked := span(length, *bounds)):
+        return picked
+    raise Decline("take", f"{short_form(specification)} does not give positions within a length of {length}.")
+
+
+def _by_level(container: Value, specifications: Sequence[Value], keep: bool) -> Value:
+    if not specifications:
+        return container
+    if not isinstance(container, Compound):
+        raise Decline("normal", f"{short_form(container)} has no elements.")
+    chosen = stretch(container.length, specifications[0])
+    picked = container.pick(chosen if keep else _others(container.length, chosen))
+    if len(specifications) == 1:
+        return picked
+    if type(picked) is Packed and len(specifications) == picked.array.ndim == 2:
+        columns = stretch(width := picked.array.shape[1], specifications[1])
+        return from_array(picked.array[:, columns if keep else _others(width, columns)])
+    return picked.with_args([_by_level(item, specifications[1:], keep) for item in picked.args])
+
+
+def _others(length: int, dropped: slice) -> slice | list[int]:
+    gone = range(length)[dropped]
+    if gone.step == 1 and (gone.start == 0 or gone.stop == length):
+        return slice(gone.stop, None) if gone.start == 0 else slice(gone.start)
+    return [index for index in range(length) if index not in gone]
+
+
+@builtin("Take")
+def take(container: Compound, *specifications: Value) -> Value:
+    """`Take[list, n]` gives the first `n` elements, or for `-n` the last.
+
+    `UpTo[n]`, `All`, `{i}`, `{i, j}` and `{i, j, step}` may stand for `n`. Further ones apply to deeper levels.
+
+    >> {Take[{a, b, c}, -2], Take[{{1, 2}, {3, 4}}, All, 1]}
+    {{b, c}, {{1}, {3}}}
+    """
+    return _by_level(container, specifications, keep=True)
+
+
+@builtin("Drop")
+def drop(container: Compound, *specifications: Value) -> Value:
+    """`Drop[list, n, ...]` leaves out what `Take` would give.
+
+    >> Drop[{a, b, c, d}, {2, 3}]
+    {a, d}
+    """
+    return _by_level(container, specifications, keep=False)
+
+
+@builtin("TakeDrop")
+def take_drop(container: Compound, specification: Value) -> list[Value]:
+    """`TakeDrop[list, n]` gives what `Take` and `Drop` give.
+
+    >> TakeDrop[{a, b, c}, 1]
+    {{a}, {b, c}}
+    """
+    return [take(container, specification), drop(container, specification)]
+
+
+@builtin("TakeList")
+def take_list(container: Compound, specifications: Items) -> list[Value]:
+    """`TakeList[list, {n1, n2, ...}]` takes `n1` elements, then `n2` of the others, and so on.
+
+    >> TakeList[{a, b, c, d}, {1, 2}]
+    {{a}, {b, c}}
+    """
+    taken = []
+    for specification in specifications:
+        taken.append(take(container, specification))
+        container = drop(container, specification)  # type: ignore[assignment]
+    return taken
+
+
+@builtin("LengthWhile")
+def length_while(container: Compound, test: Function) -> int:
+    """`LengthWhile[list, test]` counts the elements before the first that fails the test.
+
+    >> LengthWhile[{2, 4, 5, 6}, EvenQ]
+    2
+    """
+    return sum(1 for _ in takewhile(lambda item: test(item) is TRUE, container.args))
+
+
+@builtin("TakeWhile")
+def take_while(container: Compound, test: Function) -> Value:
+    """`TakeWhile[list, test]` gives the elements before the first that fails the test.
+
+    >> TakeWhile[{2, 4, 5, 6}, EvenQ]
+    {2, 4}
+    """
+    return container.pick(slice(length_while(container, test)))
+
+
+def put_last(container: Any, item: Value) -> None:
+    """Change a container that is no one else's."""
+    if not isinstance(container, Association):
+        container.args.append(item)
+        return
+    for name, value in entries_of(item):
+        container.entries.pop(key(name), None)
+        container.entries[key(name)] = value
+
+
+def put_first(container: Any, item: Value) -> None:
+    """Change a container that is no one else's."""
+    if not isinstance(container, Association):
+        container.args.insert(0, item)
+        return
+    first = Association.of(entries_of(item)).entries
+    container.entries = first | container.entries | first
+
+
+def _extended(ev: Evaluator, container: Compound, item: Value, put: Callable[[Any, Value], None]) -> Value:
+    copy = container.with_args(list(container.args))
+    put(copy, item)
+    if container.head is LIST and (alone := ev.list_of([item])).length == 1 and alone.args[0] is item:
+        copy.stamp = min(container.stamp, alone.stamp)
+    return copy
+
+
+@builtin("Append", operator=0)
+def append(ev: Evaluator, container: Compound, item: Value) -> Value:
+    """`Append[list, x]` puts `x` at the end. For an association, `x` is a rule.
+
+    >> Append[{a, b}, c]
+    {a, b, c}
+    """
+    return _extended(ev, container, item, put_last)
+
+
+@builtin("Prepend", operator=0)
+def prepend(ev: Evaluator, container: Compound, item: Value) -> Value:
+    """`Prepend[list, x]` puts `x` at the start. For an association, `x` is a rule.
+
+    >> Prepend[{a, b}, c]
+    {c, a, b}
+    """
+    return _extended(ev, container, item, put_first)

@@ -1,0 +1,189 @@
+"""Grouping and counting"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import pairwise
+
+from mathilda.builtins.lists.elements import stretch
+from mathilda.evaluator import Evaluator, Function, Items, builtin
+from mathilda.expr import (
+    TRUE,
+    Association,
+    Compound,
+    Expr,
+    S,
+    Value,
+    call,
+    is_list,
+    is_rule,
+    key,
+    listed,
+    same,
+    unkey,
+)
+
+
+def keys_of(values: Sequence[Value]) -> Sequence[Hashable]:
+    return list(map(key, values)) if float in set(map(type, values)) else values
+
+
+def indices_by_value(values: Sequence[Value]) -> dict[Hashable, list[int]]:
+    found = defaultdict(list)
+    for index, name in enumerate(keys_of(values)):
+        found[name].append(index)
+    return found
+
+
+def classes(values: Sequence[Value], test: Function | None = None) -> Collection[list[int]]:
+    """The indices of values that are the same, or that pass a test against the first of their class."""
+    if test is None:
+        return indices_by_value(values).values()
+    found: list[list[int]] = []
+    for index, value in enumerate(values):
+        if home := next((each for each in found if test(values[each[0]], value) is TRUE), None):
+            home.append(index)
+        else:
+            found.append([index])
+    return found
+
+
+@builtin("Gather")
+def gather(container: Compound, test: Function | None = None) -> list[Value]:
+    """`Gather[list]` groups the elements that are the same, or that pass a test given as the second argument.
+
+    >> Gather[{a, b, a}]
+    {{a, a}, {b}}
+    """
+    return [container.pick(indices) for indices in classes(container.args, test)]
+
+
+@builtin("GatherBy", operator=0)
+def gather_by(ev: Evaluator, container: Compound, function: Value) -> Value:
+    """`GatherBy[list, f]` groups the elements with the same value of `f`. A list of functions makes nested groups.
+
+    >> GatherBy[{1, 2, 3, 4, 5}, EvenQ]
+    {{1, 3, 5}, {2, 4}}
+    """
+    if not is_list(function):
+        function = listed([function])
+    if not function.args:
+        return container
+    groups = classes(list(map(ev.function(function.args[0]), container.args)))
+    return listed(gather_by(ev, container.pick(indices), function.pick(slice(1, None))) for indices in groups)
+
+
+@builtin("GroupBy", operator=0)
+def group_by(ev: Evaluator, container: Compound, classifier: Value, reducer: Function | None = None) -> Value:
+    """`GroupBy[list, f]` associates each value of `f` with the elements that have it.
+
+    `f -> g` keeps `g` of each element, a list of functions nests, and a third argument is applied to each group.
+
+    >> GroupBy[{{"u", 1}, {"v", 2}, {"u", 4}}, First -> Last, Total]
+    <|"u" -> 5, "v" -> 2|>
+    """
+    first, *rest = classifier.args if is_list(classifier) and classifier.length else (classifier,)
+    labels = list(map(ev.function(first.args[0] if is_rule(first) else first), container.args))
+    if is_rule(first):
+        container = container.with_args(list(map(ev.function(first.args[1]), container.args)))
+
+    def finished(group: Compound) -> Value:
+        if rest:
+            return group_by(ev, group, listed(rest), reducer)
+        return reducer(ev.evaluate(group)) if reducer else group
+
+    return Association({name: finished(container.pick(indices)) for name, indices in indices_by_value(labels).items()})
+
+
+def _runs(expr: Expr, breaks: Iterable[bool]) -> Value:
+    cuts = [0, *(index for index, cut in enumerate(breaks, 1) if cut), expr.length]
+    return expr.with_args([expr.pick(slice(start, stop)) for start, stop in pairwise(cuts) if start < stop])
+
+
+@builtin("Split")
+def split(expr: Expr, test: Function | None = None) -> Value:
+    """`Split[list]` cuts a list into runs of the same element. `Split[list, test]` cuts where a pair fails the test.
+
+    >> Split[{1, 2, 3, 7, 8}, #2 - #1 < 2 &]
+    {{1, 2, 3}, {7, 8}}
+    """
+    return _runs(expr, (test(a, b) is not TRUE if test else not same(a, b) for a, b in pairwise(expr.args)))
+
+
+@builtin("SplitBy", operator=0)
+def split_by(expr: Expr, function: Function) -> Value:
+    """`SplitBy[list, f]` cuts a list into runs with the same value of `f`.
+
+    >> SplitBy[{1, 3, 2, 5}, OddQ]
+    {{1, 3}, {2}, {5}}
+    """
+    return _runs(expr, (not same(a, b) for a, b in pairwise(map(function, expr.args))))
+
+
+@builtin("Tally")
+def tally(items: Items, test: Function | None = None) -> list[Value]:
+    """`Tally[list]` pairs each different element with its count. A second argument tests for sameness.
+
+    >> Tally[{a, b, a}]
+    {{a, 2}, {b, 1}}
+    """
+    return [listed([items[indices[0]], len(indices)]) for indices in classes(items, test)]
+
+
+@builtin("Counts")
+def counts(items: Items) -> Value:
+    """`Counts[list]` associates each different element with its count.
+
+    >> Counts[{a, b, a}]
+    <|a -> 2, b -> 1|>
+    """
+    return Association(dict(Counter(keys_of(items))))
+
+
+@builtin("CountsBy", operator=0)
+def counts_by(items: Items, function: Function) -> Value:
+    """`CountsBy[list, f]` counts the values of `f`.
+
+    >> CountsBy[{1, 2, 3}, OddQ]
+    <|True -> 2, False -> 1|>
+    """
+    return counts(list(map(function, items)))
+
+
+@builtin("CountDistinct")
+def count_distinct(items: Items) -> int:
+    """`CountDistinct[list]` counts the different elements.
+
+    >> CountDistinct[{a, b, a}]
+    2
+    """
+    return len(set(keys_of(items)))
+
+
+@builtin("Commonest")
+def commonest(items: Items, count: Value | None = None) -> list[Value]:
+    """`Commonest[list]` lists the most frequent elements, and `Commonest[list, n]` the top `n`, as they first occur.
+
+    >> Commonest[{b, a, c, a, b}]
+    {b, a}
+    """
+    tallies = Counter(keys_of(items))
+    ranked = tallies.most_common()
+    if count is None:
+        chosen = {name for name, times in ranked if times == ranked[0][1]}
+    else:
+        chosen = {
+            name for name, _ in ranked[stretch(len(ranked), call(S.UpTo, count) if type(count) is int else count)]
+        }
+    return [unkey(name) for name in tallies if name in chosen]
+
+
+@builtin("PositionIndex")
+def position_index(container: Compound) -> Value:
+    """`PositionIndex[list]` associates each different element with its positions, or in an association its keys.
+
+    >> PositionIndex[{a, b, a}]
+    <|a -> {1, 3}, b -> {2}|>
+    """
+    places = container.keys() if isinstance(container, Association) else range(1, container.length + 1)
+    found = indices_by_value(container.args)
+    return Association({name: listed(places[index] for index in indices) for name, indices in found.items()})

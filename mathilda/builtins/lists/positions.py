@@ -1,0 +1,156 @@
+"""Editing by position"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mathilda.builtins.associations.building import entries_of
+from mathilda.builtins.lists.levels import Levels, visit
+from mathilda.builtins.lists.parts import index, indices, key_named, part
+from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.evaluator.patterns import is_literal
+from mathilda.evaluator.rules import replacement
+from mathilda.expr import Association, Compound, Expr, S, Value, call, is_list, is_rule, key, listed, one_or_many
+from mathilda.syntax import short_form
+
+Path = Sequence[Value]
+Edit = Callable[[Value], Value | None]
+"""What becomes of a part. None deletes it."""
+
+
+def paths(positions: Value) -> list[Path]:
+    """The paths that `i`, `{i, j, ...}` or `{{i, j, ...}, ...}` names."""
+    if is_list(positions) and all(map(is_list, positions.args)):
+        return [one_or_many(position) for position in positions.args]
+    return [one_or_many(positions)]
+
+
+def _indices(container: Compound, step: Value) -> Sequence[int]:
+    if type(step) is int:
+        return [index(container, step)]
+    if isinstance(container, Association) and (name := key_named(step)) is not None:
+        if container.get(name) is None:
+            raise Decline("partw", f"There is no key {short_form(name)} in {short_form(container)}.")
+        return [list(container.entries).index(key(name))]
+    picked = indices(container, step)
+    return range(container.length)[picked] if isinstance(picked, slice) else picked
+
+
+def edited(value: Value, edits: Sequence[tuple[Path, Edit]]) -> Value | None:
+    """The value with each edit made at its path, the deeper first. Paths refer to the value as it was."""
+    below: dict[int, list[tuple[Path, Edit]]] = defaultdict(list)
+    for path, edit in edits:
+        if path and not isinstance(value, Compound):
+            raise Decline("partd", f"{short_form(value)} has no parts, so it has no part {short_form(path[0])}.")
+        if path:
+            for at in [-1] if path[0] == 0 else _indices(value, path[0]):  # type: ignore[arg-type]
+                below[at].append((path[1:], edit))
+    result: Any = value
+    if below:
+        head, args = result.head, list(result.args)
+        for at, deeper in below.items():
+            if at < 0:
+                head = edited(head, deeper) or S.Sequence
+            else:
+                args[at] = edited(args[at], deeper)
+        kept = [at for at, arg in enumerate(args) if arg is not None]
+        result = result.with_args(args) if isinstance(result, Association) else Expr(head, args)
+        result = result.pick(kept) if len(kept) < len(args) else result
+    for path, edit in edits:
+        if not path and result is not None:
+            result = edit(result)
+    return result  # type: ignore[no-any-return]
+
+
+@builtin("Extract", operator=0)
+def extract(value: Value, positions: Value, wrapper: Value | None = None) -> Value:
+    """`Extract[x, position]` gives the part at a position, as `Position` writes it, or the list of those at several.
+
+    `Extract[x, position, h]` puts each in `h` before it is evaluated.
+
+    >> Extract[{{a, b}, {c, d}}, {{1, 2}, {2, 1}}]
+    {b, c}
+    """
+    parts = [part(value, *path) if wrapper is None else call(wrapper, part(value, *path)) for path in paths(positions)]
+    return listed(parts) if is_list(positions) and all(map(is_list, positions.args)) else parts[0]
+
+
+@builtin("Delete", operator=0)
+def delete(container: Compound, positions: Value) -> Value:
+    """`Delete[list, position]` leaves out the part at a position, or those at several.
+
+    >> Delete[{a, b, c, d}, {{1}, {-1}}]
+    {b, c}
+    """
+    result = edited(container, [(path, lambda _: None) for path in paths(positions)])
+    return call(S.Sequence) if result is None else result
+
+
+@builtin("MapAt", operator=1)
+def map_at(function: Value, value: Value, positions: Value) -> Value | None:
+    """`MapAt[f, x, position]` applies `f` to the part at a position, or to those at several.
+
+    >> MapAt[f, {{1, 2}, {3, 4}}, {All, 1}]
+    {{f[1], 2}, {f[3], 4}}
+    """
+    return edited(value, [(path, lambda item: call(function, item)) for path in paths(positions)])
+
+
+@builtin("Insert", operator=0)
+def insert(container: Compound, item: Value, positions: Value) -> Value | None:
+    """`Insert[list, x, position]` puts `x` where it will have that position, or at several.
+
+    >> Insert[{a, b, c}, x, -2]
+    {a, b, x, c}
+    """
+    places: dict[tuple[Value, ...], list[Value]] = defaultdict(list)
+    for *parent, step in filter(None, paths(positions)):
+        places[tuple(parent)].append(step)
+    return edited(container, [(parent, _inserting(item, steps)) for parent, steps in places.items()])
+
+
+def _inserting(item: Value, steps: Sequence[Value]) -> Edit:
+    def edit(parent: Value) -> Value:
+        if not isinstance(parent, Compound):
+            raise Decline("ins", f"Nothing can be inserted into {short_form(parent)}.")
+        items: list[Any] = list(parent.items() if isinstance(parent, Association) else parent.args)
+        gaps = listed([*parent.args, item])
+        places = [index(gaps, step) if type(step) is int else _indices(parent, step)[0] for step in steps]
+        for at in sorted(places, reverse=True):
+            items[at:at] = entries_of(item) if isinstance(parent, Association) else [item]
+        return Association.of(items) if isinstance(parent, Association) else parent.with_args(items)
+
+    return edit
+
+
+@builtin("ReplacePart", operator=0)
+def replace_part(ev: Evaluator, value: Value, rules: Value) -> Value | None:
+    """`ReplacePart[x, position -> new]` replaces a part. There may be several rules, and positions may be patterns.
+
+    >> ReplacePart[{{1, 2}, {3, 4}}, {i_, i_} -> 0]
+    {{0, 2}, {3, 0}}
+    """
+    if not all(map(is_rule, one_or_many(rules))):
+        raise Decline("reps", f"{short_form(rules)} should be a rule or a list of rules.")
+    edits: list[tuple[Path, Edit]] = []
+    for rule in reversed(one_or_many(rules)):
+        positions, new = rule.args  # type: ignore[union-attr]
+        for path in paths(positions):
+            found = _existing(value, path, new) if is_literal(listed(path)) else _matching(ev, value, path, new)
+            edits += [(at, lambda _, item=item: item) for at, item in found]  # type: ignore[misc]
+    return edited(value, edits)
+
+
+def _existing(value: Value, path: Path, new: Value) -> list[tuple[Path, Value]]:
+    """A position that is not there is passed over."""
+    try:
+        edited(value, [(path, lambda item: item)]) if any(map(key_named, path)) else part(value, *path)
+    except Decline:
+        return []
+    return [(path, new)]
+
+
+def _matching(ev: Evaluator, value: Value, path: Path, new: Value) -> list[tuple[Path, Value]]:
+    rule = replacement(ev, call(S.RuleDelayed, listed(path), new))
+    candidates = (tuple(position) for _, position in visit(value, Levels(1, len(path))))
+    return [(at, item) for at in candidates if (item := rule.apply(listed(at))) is not None]

@@ -1,0 +1,182 @@
+"""Searching and replacing in strings"""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from mathilda.builtins.lists.levels import DEEPEST, Bound, bound
+from mathilda.builtins.strings.regex import Found, find
+from mathilda.builtins.strings.text import each_string
+from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.expr import FALSE, INFINITY, TRUE, Expr, S, Value, boolean, call, is_rule, listed, one_or_many
+from mathilda.syntax import short_form
+
+
+def _register_test(
+    name: str, says: str, example: str, anchored: Callable[[Value], Value], present: bool = True
+) -> None:
+    doc = f'`{name}["s", pattern]` says whether {says}. It takes a list of strings too.\n\n>> {name}[{example}]\nTrue'
+
+    @builtin(name, operator=0, doc=doc)
+    def test(ev: Evaluator, texts: Value, pattern: Value, *, ignore_case: bool = False) -> Value:
+        whole = anchored(pattern)
+        return each_string(texts, lambda text: boolean(any(find(ev, whole, text, ignore_case)) is present))
+
+
+def _with_wildcards(pattern: Value) -> Value:
+    if not isinstance(pattern, str):
+        return pattern
+    pieces = re.split(r"(\\\*|\*)", pattern)
+    meanings: dict[str, Value] = {"*": call(S.BlankNullSequence), "\\*": "*"}
+    return Expr(S.StringExpression, [meanings.get(piece, piece) for piece in pieces])
+
+
+_register_test("StringContainsQ", "any part matches", '"linkage", "ink"', lambda pattern: pattern)
+_register_test("StringFreeQ", "no part matches", '"linkage", "z"', lambda pattern: pattern, present=False)
+_register_test(
+    "StringStartsQ", "the start matches", '"linkage", "l"', lambda p: call(S.StringExpression, S.StartOfString, p)
+)
+_register_test(
+    "StringEndsQ", "the end matches", '"linkage", "age"', lambda p: call(S.StringExpression, p, S.EndOfString)
+)
+_register_test(
+    "StringMatchQ",
+    "the whole matches; in a plain string, `*` stands for any characters",
+    '"data.csv", "*.csv"',
+    lambda pattern: call(S.StringExpression, S.StartOfString, _with_wildcards(pattern), S.EndOfString),
+)
+
+
+@builtin("StringCases", operator=0)
+def string_cases(
+    ev: Evaluator,
+    texts: Value,
+    patterns: Value,
+    most: Bound = DEEPEST,
+    *,
+    ignore_case: bool = False,
+    overlaps: Value = FALSE,
+) -> Value:
+    """`StringCases["s", pattern, n]` lists the substrings that match, or what a rule `pattern :> x` makes of them.
+
+    >> StringCases["x=12, y=3", n : DigitCharacter .. :> ToExpression[n]]
+    {12, 3}
+    """
+    return each_string(
+        texts,
+        lambda text: listed(found.value for found in islice(find(ev, patterns, text, ignore_case, overlaps), most)),
+    )
+
+
+@builtin("StringCount", operator=0)
+def string_count(
+    ev: Evaluator, texts: Value, patterns: Value, *, ignore_case: bool = False, overlaps: Value = FALSE
+) -> Value:
+    """`StringCount["s", pattern]` counts the matches.
+
+    >> StringCount["banana", "an"]
+    2
+    """
+    return each_string(texts, lambda text: sum(1 for _ in find(ev, patterns, text, ignore_case, overlaps)))
+
+
+@builtin("StringPosition", operator=0)
+def string_position(
+    ev: Evaluator,
+    texts: Value,
+    patterns: Value,
+    most: Bound = DEEPEST,
+    *,
+    ignore_case: bool = False,
+    overlaps: Value = TRUE,
+) -> Value:
+    """`StringPosition["s", pattern, n]` lists the first and last position of each match.
+
+    >> StringPosition["banana", "ana"]
+    {{2, 4}, {4, 6}}
+    """
+
+    def positions(text: str) -> Value:
+        matches = islice(find(ev, patterns, text, ignore_case, overlaps), most)
+        return listed(listed([start + 1, end]) for start, end, _ in matches)
+
+    return each_string(texts, positions)
+
+
+def _pieces(text: str, matches: Iterable[Found]) -> list[Value]:
+    """The text between the matches, with their values in between."""
+    pieces: list[Value] = []
+    done = 0
+    for start, end, value in matches:
+        pieces += (text[done:start], value)
+        done = end
+    return [*pieces, text[done:]]
+
+
+@builtin("StringReplace", operator=0)
+def string_replace(
+    ev: Evaluator, texts: Value, rules: Value, most: Bound = DEEPEST, *, ignore_case: bool = False
+) -> Value:
+    """`StringReplace["s", pattern -> "t", n]` replaces each match, or the first `n`. There may be several rules.
+
+    >> StringReplace["a-b c", {"-" -> "", Whitespace -> "_"}]
+    "ab_c"
+    """
+    if not all(map(is_rule, one_or_many(rules))):
+        raise Decline("srep", f"{short_form(rules)} should be a rule or a list of rules.")
+
+    def replace(text: str) -> Value:
+        pieces = _pieces(text, islice(find(ev, rules, text, ignore_case), most))
+        return ev.apply(S.StringExpression, [piece for piece in pieces if piece != ""])
+
+    return each_string(texts, replace)
+
+
+@builtin("StringDelete", operator=0)
+def string_delete(ev: Evaluator, texts: Value, pattern: Value, *, ignore_case: bool = False) -> Value:
+    """`StringDelete["s", pattern]` leaves out each match.
+
+    >> StringDelete["1,234,567", ","]
+    "1234567"
+    """
+    return string_replace(ev, texts, call(S.Rule, pattern, ""), ignore_case=ignore_case)
+
+
+@builtin("StringTrim")
+def string_trim(ev: Evaluator, texts: Value, pattern: Value | None = None, *, ignore_case: bool = False) -> Value:
+    """`StringTrim["s"]` removes white space from both ends, and `StringTrim["s", pattern]` a match.
+
+    >> StringTrim["  a b "]
+    "a b"
+    """
+    if pattern is None:
+        return each_string(texts, str.strip)
+    for anchored in ((S.StartOfString, pattern), (pattern, S.EndOfString)):
+        texts = string_delete(ev, texts, Expr(S.StringExpression, anchored), ignore_case=ignore_case)
+    return texts
+
+
+@builtin("StringSplit")
+def string_split(
+    ev: Evaluator, texts: Value, separators: Value = S.Whitespace, most: Value = INFINITY, *, ignore_case: bool = False
+) -> Value:
+    """`StringSplit["s"]` splits at white space, and `StringSplit["s", pattern]` at each match.
+
+    `pattern -> x` puts `x` at each split. A third argument gives the most pieces, or `All` to keep empty ends.
+
+    >> StringSplit["a,b;c", {",", ";"}]
+    {"a", "b", "c"}
+    """
+    if not (limit := bound(most)):
+        raise Decline("innf", f"The number of pieces, {short_form(most)}, should be a positive integer or All.")
+    step = 1 if any(map(is_rule, one_or_many(separators))) else 2
+
+    def split(text: str) -> Value:
+        if isinstance(separators, str) and separators and not ignore_case:
+            pieces: list[Value] = [*text.split(separators, limit - 1)]
+        else:
+            pieces = _pieces(text, islice(find(ev, separators, text, ignore_case), limit - 1))[::step]
+        filled = [index for index, piece in enumerate(pieces) if piece != "" or most is S.All]
+        return listed(pieces[filled[0] : filled[-1] + 1] if filled else [])
+
+    return each_string(texts, split)

@@ -1,0 +1,235 @@
+"""Working on strings"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from mathilda.builtins.lists.elements import stretch
+from mathilda.builtins.lists.rearranging import partition
+from mathilda.builtins.lists.shape import flattened
+from mathilda.builtins.strings.forms import displayed
+from mathilda.evaluator import A, Count, Decline, Items, Positive, builtin, declare
+from mathilda.expr import INERT, LIST, Expr, Value, is_list, listed, one_or_many
+from mathilda.memory import require_memory
+from mathilda.syntax import short_form
+
+declare(__name__, "String", "`String` is the head of a string.")
+
+
+def each_string(texts: Value, action: Callable[[str], Value]) -> Value:
+    """The action on a string, or on each in a list."""
+    if isinstance(texts, str):
+        return action(texts)
+    if not is_list(texts):
+        raise Decline("strse", f"{short_form(texts)} should be a string or a list of strings.")
+    return listed(each_string(item, action) for item in texts.args)
+
+
+def _register_listable(name: str, action: Callable[[str], Any], usage: str, text: str, value: str) -> None:
+    def scalar(value: Value) -> Any:
+        return action(value) if type(value) is str else None
+
+    @builtin(name, A.LISTABLE, scalar=scalar, doc=f'`{name}["s"]` {usage}\n\n>> {name}["{text}"]\n{value}')
+    def on_string(text: str) -> Any:
+        return action(text)
+
+
+_register_listable("StringLength", len, "counts the characters.", "ward", "4")
+_register_listable("StringReverse", lambda text: text[::-1], "reverses the characters.", "ward", '"draw"')
+_register_listable("ToLowerCase", str.lower, "makes all letters small.", "K-Means", '"k-means"')
+_register_listable("ToUpperCase", str.upper, "makes all letters capital.", "Em", '"EM"')
+_register_listable(
+    "Characters", lambda text: Expr(LIST, list(text), INERT), "lists the characters.", "ab", '{"a", "b"}'
+)
+
+
+def _register_test(name: str, test: Callable[[str], bool], kind: str, text: str) -> None:
+    @builtin(name, doc=f'`{name}["s"]` says whether all the characters are {kind}.\n\n>> {name}["{text}"]\nTrue')
+    def on_value(value: Value) -> bool:
+        return isinstance(value, str) and all(map(test, value))
+
+
+_register_test("DigitQ", lambda character: "0" <= character <= "9", "digits", "42")
+_register_test("LetterQ", str.isalpha, "letters", "ab")
+_register_test("UpperCaseQ", str.isupper, "capital letters", "AB")
+_register_test("LowerCaseQ", str.islower, "small letters", "ab")
+
+
+@builtin("StringQ")
+def string_q(value: Value) -> bool:
+    """`StringQ[x]` says whether `x` is a string.
+
+    >> StringQ["a"]
+    True
+    """
+    return isinstance(value, str)
+
+
+@builtin("StringJoin", A.FLAT | A.ONE_IDENTITY, scalar=lambda a, b: a + b if type(a) is type(b) is str else None)
+def string_join(*values: Value) -> str:
+    """`"a" <> "b"` and `StringJoin[list]` put strings end to end.
+
+    >> StringJoin["k", {"-", "means"}]
+    "k-means"
+    """
+    texts: Any = flattened(listed(values)).args
+    for text in texts:
+        if not isinstance(text, str):
+            raise Decline("string", f"{short_form(text)} is not a string. ToString would make it one.")
+    return "".join(texts)
+
+
+@builtin("StringTake")
+def string_take(texts: Value, which: Value) -> Value:
+    """`StringTake["s", n]` gives the characters that `Take` would. A list of lists gives several substrings.
+
+    >> StringTake["centroid", {2, 4}]
+    "ent"
+    """
+    if is_list(which) and any(map(is_list, which.args)):
+        return each_string(texts, lambda text: listed(string_take(text, each) for each in which.args))
+    return each_string(texts, lambda text: text[stretch(len(text), which)])
+
+
+@builtin("StringDrop")
+def string_drop(texts: Value, which: Value) -> Value:
+    """`StringDrop["s", n]` leaves out the characters that `StringTake` would give.
+
+    >> StringDrop["medoids", -1]
+    "medoid"
+    """
+
+    def drop(text: str) -> str:
+        characters = list(text)
+        del characters[stretch(len(text), which)]
+        return "".join(characters)
+
+    return each_string(texts, drop)
+
+
+@builtin("StringInsert")
+def string_insert(texts: Value, new: str, positions: Value) -> Value:
+    """`StringInsert["s", "t", n]` puts `"t"` at position `n`, which may count from the end or be a list.
+
+    >> StringInsert["kmeans", "-", 2]
+    "k-means"
+    """
+
+    def insert(text: str) -> str:
+        gaps = [""] * (len(text) + 1)
+        for position in one_or_many(positions):
+            if type(position) is not int or not 0 < abs(position) <= len(gaps):
+                raise Decline("ins", f"There is no position {short_form(position)} in {short_form(text)}.")
+            gaps[position - (position > 0)] += new
+        return "".join(gap + character for gap, character in zip(gaps, [*text, ""]))
+
+    return each_string(texts, insert)
+
+
+def _repeated(text: str, length: int) -> str:
+    """Enough copies of the text to reach a length, or none of an empty one."""
+    require_memory(length)
+    return text * -(-length // len(text)) if text else ""
+
+
+@builtin("StringRepeat")
+def string_repeat(text: str, times: Count, most: Count = sys.maxsize) -> str:
+    """`StringRepeat["s", n]` joins `n` copies, and `StringRepeat["s", n, max]` cuts that to a length.
+
+    >> StringRepeat["-=", 3]
+    "-=-=-="
+    """
+    return _repeated(text, min(len(text) * times, most))[:most]
+
+
+def _pad(texts: Value, length: int | None, fit: Callable[[str, int], str]) -> Value:
+    longest = max((len(text) for text in one_or_many(texts) if isinstance(text, str)), default=0)
+    return each_string(texts, lambda text: fit(text, longest if length is None else length))
+
+
+@builtin("StringPadLeft")
+def string_pad_left(texts: Value, length: Count | None = None, padding: str = " ") -> Value:
+    """`StringPadLeft["s", n, "p"]` pads or cuts the start to make the length `n`. A list alone is made even.
+
+    >> StringPadLeft["7", 3, "0"]
+    "007"
+    """
+    return _pad(texts, length, lambda text, n: (_repeated(padding, n) + text)[::-1][:n][::-1])
+
+
+@builtin("StringPadRight")
+def string_pad_right(texts: Value, length: Count | None = None, padding: str = " ") -> Value:
+    """`StringPadRight["s", n, "p"]` pads or cuts the end to make the length `n`. A list alone is made even.
+
+    >> StringPadRight[{"a", "abc"}]
+    {"a  ", "abc"}
+    """
+    return _pad(texts, length, lambda text, n: (text + _repeated(padding, n))[:n])
+
+
+@builtin("StringPartition")
+def string_partition(text: str, size: Value, offset: Positive | None = None) -> list[str]:
+    """`StringPartition["s", n, d]` cuts out `n` characters at every `d`, or every `n`. `UpTo[n]` keeps a short end.
+
+    >> StringPartition["abcde", 2]
+    {"ab", "cd"}
+    """
+    runs: Any = partition(listed(text), size, offset)
+    return ["".join(run.args) for run in runs.args]
+
+
+@builtin("StringRiffle")
+def string_riffle(items: Items, *separators: Value) -> str:
+    """`StringRiffle[list, "sep"]` joins the elements as text, by default with spaces, and rows with newlines.
+
+    `{"left", "sep", "right"}` adds delimiters, and further separators are for deeper levels.
+
+    >> StringRiffle[{1, 2, 3}, ", "]
+    "1, 2, 3"
+    """
+    nests = bool(items) and all(map(is_list, items))
+    marks: Any = one_or_many(separators[0]) if separators else ["\n" if nests else " "]
+    if len(marks) not in (1, 3) or not all(isinstance(mark, str) for mark in marks):
+        raise Decline("string", f"The separator {short_form(separators[0])} should be a string, or a list of three.")
+    left, middle, right = marks if len(marks) == 3 else ("", *marks, "")
+    texts = (string_riffle(item.args, *separators[1:]) if nests else displayed(item) for item in items)  # type: ignore[union-attr]
+    return f"{left}{middle.join(texts)}{right}"
+
+
+@builtin("ToCharacterCode")
+def to_character_code(texts: Value) -> Value:
+    """`ToCharacterCode["s"]` lists the Unicode numbers of the characters.
+
+    >> ToCharacterCode["Ab"]
+    {65, 98}
+    """
+    return each_string(texts, lambda text: listed(map(ord, text)))
+
+
+@builtin("FromCharacterCode")
+def from_character_code(codes: Value) -> Value:
+    """`FromCharacterCode[{n, ...}]` is the string of the characters with those Unicode numbers.
+
+    >> FromCharacterCode[{65, 98}]
+    "Ab"
+    """
+    if is_list(codes) and any(map(is_list, codes.args)):
+        return listed(map(from_character_code, codes.args))
+    return "".join(chr(_code(code)) for code in one_or_many(codes))
+
+
+def _code(value: Value) -> int:
+    if type(value) is not int or not 0 <= value <= sys.maxunicode or 0xD800 <= value <= 0xDFFF:
+        raise Decline("notunicode", f"{short_form(value)} is not the number of a Unicode character.")
+    return value
+
+
+@builtin("CharacterRange")
+def character_range(first: Value, last: Value) -> list[str]:
+    """`CharacterRange["a", "z"]` lists the characters from one to another, which may be given by number.
+
+    >> CharacterRange["a", "c"]
+    {"a", "b", "c"}
+    """
+    start, end = (ord(each) if isinstance(each, str) and len(each) == 1 else _code(each) for each in (first, last))
+    return list(map(chr, range(start, end + 1)))

@@ -1,0 +1,107 @@
+"""Threading a Listable function over lists and associations, through NumPy when they are large."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
+
+from mathilda.evaluator.attributes import FLAT
+from mathilda.evaluator.definitions import Definition, no_shortcut
+from mathilda.expr import (
+    INERT,
+    LIST,
+    LITERALS,
+    REALS,
+    Association,
+    BigReal,
+    Compound,
+    Expr,
+    Packed,
+    S,
+    Value,
+    as_array,
+    from_array,
+    is_large,
+    is_list,
+    plain_list,
+)
+from mathilda.syntax import short_form
+
+if TYPE_CHECKING:
+    from mathilda.evaluator.core import Evaluator
+
+_ND_ARRAY = S.NDArray
+_SHORT = 8
+
+
+def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args: list[Value]) -> Value | None:
+    """The call made element by element, or None if no argument has elements."""
+    first: Any = None
+    for arg in args:
+        if isinstance(arg, Compound):
+            if arg.head is _ND_ARRAY and arg.length == 1 and is_list(arg.args[0]):
+                return ev.call(_ND_ARRAY, ev.apply(head, list(map(plain_list, args))))
+            if first is None and (arg.head is LIST or isinstance(arg, Association)):
+                first = arg
+    if first is None:
+        return None
+    builtin = definition.builtin if definition and definition.scalar is not no_shortcut else None
+    if builtin and builtin.attributes & FLAT and len(args) > 2 and all(map(is_data, args)):
+        return reduce(lambda left, right: ev.call(head, left, right), args)
+    if builtin and builtin.vector and len(args) == builtin.scalar_arity:
+        large = type(first) is Packed or first.length > _SHORT or type(args[-1]) is Packed
+        if large and any(map(is_large, args)) and (result := _vectorised(builtin.vector, args)) is not None:
+            return result
+    if (columns := _columns(first, args)) is None:
+        ev.message("Thread", "tdlen", f"The parts of {short_form(Expr(head, args))} do not pair up.")
+        return Expr(head, args, ev.epoch)
+    if builtin and builtin.scalar and len(args) == builtin.scalar_arity:
+        results: list[Any] = list(map(builtin.scalar, *columns))
+        if first.head is LIST and set(map(type, results)) <= LITERALS:
+            return Expr(LIST, results, INERT)
+        results = [ev.apply(head, row) if done is None else done for done, *row in zip(results, *columns)]
+    else:
+        results = [ev.apply(head, list(row)) for row in zip(*columns)]
+    return ev.list_of(results) if first.head is LIST else ev.evaluate(first.with_args(results))
+
+
+def is_data(value: Value) -> bool:
+    return type(value) in LITERALS or (is_list(value) and value.stamp == INERT)
+
+
+def _columns(first: Compound, args: Sequence[Value]) -> list[Any] | None:
+    """For each argument, what it gives to each element's call."""
+    columns: list[Any] = []
+    for arg in args:
+        if not isinstance(arg, Compound) or arg.head is not first.head:
+            columns.append(repeat(arg))
+        elif isinstance(arg, Association) and isinstance(first, Association):
+            if arg.entries.keys() != first.entries.keys():
+                return None
+            columns.append([arg.entries[name] for name in first.entries])
+        elif arg.length == first.length:
+            columns.append(arg.args)
+        else:
+            return None
+    return columns
+
+
+def _vectorised(vector: Callable[..., Any], args: Sequence[Value]) -> Value | None:
+    """Lists pair up by their leading dimensions, where NumPy's arrays do by their trailing ones."""
+    import numpy as np
+
+    operands = [arg if type(arg) in REALS and type(arg) is not BigReal else as_array(arg) for arg in args]
+    if any(operand is None for operand in operands):
+        return None
+    arrays = [operand for operand in operands if isinstance(operand, np.ndarray)]
+    shape = max((array.shape for array in arrays), key=len)
+    if any(array.shape != shape[: array.ndim] for array in arrays):
+        return None
+    aligned = [x.reshape(x.shape + (1,) * (len(shape) - x.ndim)) if isinstance(x, np.ndarray) else x for x in operands]
+    with np.errstate(all="ignore"):
+        result = vector(*aligned)
+    if result is None or (result.dtype.kind == "f" and not np.isfinite(result).all()):
+        return None
+    return from_array(result)

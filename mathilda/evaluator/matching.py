@@ -1,0 +1,140 @@
+"""Matchers, and the ways to share out a list of arguments among them.
+
+A matcher writes what it binds into a frame. Where it may match in several ways it is a generator that yields once for
+each. Analysis knows which occurrence of a name comes first, so backtracking has nothing to undo.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple, TypeAlias
+
+from mathilda.evaluator.frames import Frame, Run
+from mathilda.expr import Expr, S, Value
+
+Test: TypeAlias = Callable[[Any, Frame], bool]
+Search: TypeAlias = Callable[[Any, Frame], Iterable[None]]
+
+MANY = sys.maxsize // 2**20
+ONCE = (None,)
+_SEQUENCE = S.Sequence
+
+
+class Matcher(NamedTuple):
+    """`test` is there if nothing can backtrack. Unless `single`, it is given a Run of `least` to `most` arguments."""
+
+    search: Search
+    test: Test | None = None
+    single: bool = True
+    least: int = 1
+    most: int = 1
+    longest: bool = False
+
+
+def anything(value: Value, frame: Frame) -> bool:
+    return True
+
+
+def tested(test: Test, **shape: Any) -> Matcher:
+    return Matcher(lambda value, frame: ONCE if test(value, frame) else (), test, **shape)
+
+
+def followed_by(matcher: Matcher, then: Test) -> Matcher:
+    """The matcher, of whose matches only those count that pass a further test."""
+    if (first := matcher.test) is not None:
+        both: Test = then if first is anything else lambda value, frame: first(value, frame) and then(value, frame)
+        return matcher._replace(search=tested(both).search, test=both)
+    search = matcher.search
+    return matcher._replace(search=lambda value, frame: (None for _ in search(value, frame) if then(value, frame)))
+
+
+def on_runs(matcher: Matcher, flat_head: Value | None = None) -> Matcher:
+    """A matcher of single values as one of runs. Under a Flat head, a longer run stands for a call of that head."""
+    if not matcher.single:
+        return matcher
+    search, head = matcher.search, flat_head or _SEQUENCE
+    return Matcher(
+        lambda run, frame: search(run.args[0] if len(run.args) == 1 else Expr(head, run.args), frame),
+        single=False,
+        most=MANY if flat_head else 1,
+    )
+
+
+def in_sequence(matchers: Sequence[Matcher]) -> Matcher:
+    """A matcher of Python sequences of arguments, in order."""
+    least, most = sum(each.least for each in matchers), sum(each.most for each in matchers)
+    tests = [each.test for each in matchers if each.single and each.test]
+    if len(tests) == len(matchers):
+        return tested(_each_passes(tests), least=least, most=most)
+    rest: Any = _nothing_left
+    for index in reversed(range(len(matchers))):
+        rest = _step(matchers[index], matchers[index + 1 :], rest)
+    return Matcher(
+        lambda args, frame: rest(args, 0, frame) if least <= len(args) <= most else (), None, True, least, most
+    )
+
+
+def _each_passes(tests: Sequence[Test]) -> Test:
+    count = len(tests)
+    needed = [(index, test) for index, test in enumerate(tests) if test is not anything]
+
+    def test_all(args: Sequence[Value], frame: Frame) -> bool:
+        if len(args) != count:
+            return False
+        for index, test in needed:  # noqa: SIM110 - a loop is twice as quick as all()
+            if not test(args[index], frame):
+                return False
+        return True
+
+    return test_all
+
+
+def _nothing_left(args: Sequence[Value], start: int, frame: Frame) -> Iterable[None]:
+    return ONCE
+
+
+def _sizes(matcher: Matcher, later: Sequence[Matcher]) -> Callable[[int], Sequence[int]]:
+    """How many of so many arguments a matcher may take, in the order to try, leaving the later ones their due."""
+    least, most, step = matcher.least, matcher.most, -1 if matcher.longest else 1
+    later_least, later_most = sum(each.least for each in later), sum(each.most for each in later)
+    return lambda room: range(max(least, room - later_most), min(most, room - later_least) + 1)[::step]
+
+
+def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
+    search, test, sizes = matcher.search, matcher.test, _sizes(matcher, later)
+
+    def one_tested(args: Sequence[Value], start: int, frame: Frame) -> Any:
+        return rest(args, start + 1, frame) if test and test(args[start], frame) else ()
+
+    def one_searched(args: Sequence[Value], start: int, frame: Frame) -> Iterator[None]:
+        for _ in search(args[start], frame):
+            yield from rest(args, start + 1, frame)
+
+    def several(args: Sequence[Value], start: int, frame: Frame) -> Iterator[None]:
+        for size in sizes(len(args) - start):
+            for _ in ONCE if test is anything else search(Run(_SEQUENCE, args[start : start + size]), frame):
+                yield from rest(args, start + size, frame)
+
+    return several if not matcher.single else one_tested if test else one_searched
+
+
+def in_any_order(matchers: Sequence[Matcher]) -> Matcher:
+    """A matcher of Python sequences of arguments, as an Orderless head takes them."""
+    least, most = sum(each.least for each in matchers), sum(each.most for each in matchers)
+    rest: Search = lambda pool, frame: ONCE  # noqa: E731
+    for index in reversed(range(len(matchers))):
+        rest = _choice(matchers[index], matchers[index + 1 :], rest)
+    return Matcher(lambda args, frame: rest(args, frame) if least <= len(args) <= most else (), None, True, least, most)
+
+
+def _choice(matcher: Matcher, later: Sequence[Matcher], rest: Search) -> Search:
+    search, single, sizes = matcher.search, matcher.single, _sizes(matcher, later)
+
+    def choose(pool: Sequence[Value], frame: Frame) -> Iterator[None]:
+        for size in sizes(len(pool)):
+            for chosen in combinations(range(len(pool)), size):
+                for _ in search(pool[chosen[0]] if single else Run(_SEQUENCE, [pool[i] for i in chosen]), frame):
+                    left = set(chosen)
+                    yield from rest([arg for i, arg in enumerate(pool) if i not in left], frame)
+
+    return choose

@@ -1,0 +1,223 @@
+"""Analysis: turning an expression, once, into a Python closure that evaluates it again and again.
+
+The language defines variables by substitution. Code gets the same effect from a frame, a list that holds what would be
+substituted, and really substitutes only into what is held (see `quoting`).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from mathilda.evaluator.attributes import HOLDS, SEQUENCE_HOLD, is_held
+from mathilda.evaluator.definitions import Definition
+from mathilda.evaluator.frames import Code, Frame, Role, Variable, is_slot
+from mathilda.evaluator.quoting import bound_names, quote
+from mathilda.evaluator.registry import Builtin
+from mathilda.evaluator.signals import Decline
+from mathilda.expr import INERT, LIST, LITERALS, Association, Compound, Expr, S, Symbol, Value, has_head, subexpressions
+
+if TYPE_CHECKING:
+    from mathilda.evaluator.core import Evaluator
+
+
+class TailCall(Expr):
+    """The last call of a rule's body, handed back to be made without nesting."""
+
+    __slots__ = ()
+
+
+class Scope:
+    """The variables that are visible at some point of a program, and their places in its frame."""
+
+    def __init__(
+        self, ev: Evaluator, variables: dict[Value, Variable] | None = None, size: int = 0, tail: bool = False
+    ) -> None:
+        self.ev = ev
+        self.variables = variables or {}
+        self.size = size
+        self.tail = tail
+
+    def extended(self, names: Sequence[Value], role: Role) -> Scope:
+        """The scope for `frame + values`."""
+        added = {name: Variable(self.size + index, role) for index, name in enumerate(names)}
+        return Scope(self.ev, self.variables | added, self.size + len(names), self.tail)
+
+    def without(self, names: Iterable[Value]) -> Scope:
+        hidden = set(names)
+        visible = {name: variable for name, variable in self.variables.items() if name not in hidden}
+        return Scope(self.ev, visible, self.size, self.tail)
+
+    def variable(self, value: Value) -> Variable | None:
+        named = isinstance(value, Symbol) or is_slot(value)
+        return self.variables.get(value) if named else None
+
+    def mentioned_in(self, value: Value) -> list[Variable]:
+        return [found for part in subexpressions(value) if (found := self.variable(part))] if self.variables else []
+
+    def quote(self, value: Value) -> Code:
+        """Code that gives the value unevaluated, with this scope's variables substituted."""
+        return quote(self, value)
+
+    def compile(self, value: Value) -> Code:
+        """Code that evaluates the value."""
+        return (Scope(self.ev, self.variables, self.size) if self.tail else self).last(value)
+
+    def last(self, value: Any) -> Code:
+        """Code for a value that is the whole result of the form being analysed. It may give a TailCall."""
+        evaluate = self.ev.evaluate
+        if type(value) in LITERALS or (isinstance(value, Compound) and value.stamp == INERT):
+            return lambda frame: value
+        if variable := self.variable(value):
+            return self._read_local(variable.place) if variable.role is Role.LOCAL else self._read(variable.place)
+        if isinstance(value, Symbol):
+            return self._read_global(value)
+        if isinstance(value, Association) or (value.stamp and not self.variables):
+            return lambda frame: evaluate(value)
+        return self._call(value)
+
+    def substituted(self, value: Value) -> Code:
+        """Code that substitutes and then evaluates, as the language defines it, for what analysis cannot foresee."""
+        evaluate, quoted = self.ev.evaluate, lazily(lambda: self.quote(value))
+        return lambda frame: evaluate(quoted(frame))
+
+    def leaving(self, head: Symbol, *args: Value) -> Callable[[Frame, Decline | None], Value]:
+        """A way for a form's code to leave its call unevaluated, with a message if it is given one."""
+        ev, quoted = self.ev, lazily(lambda: self.quote(Expr(head, args)))
+
+        def leave(frame: Frame, decline: Decline | None) -> Value:
+            if decline:
+                ev.message(head, decline.tag, decline.text)
+            return Expr(head, quoted(frame).args, ev.epoch)  # type: ignore[union-attr]
+
+        return leave
+
+    def _read(self, place: int) -> Code:
+        evaluate = self.ev.evaluate
+        return lambda frame: value if type(value := frame[place]) in LITERALS else evaluate(value)
+
+    def _read_local(self, place: int) -> Code:
+        value_of = self.ev.value_of
+
+        def read(frame: Frame) -> Any:
+            value = frame[place].definition.value
+            return value if type(value) in LITERALS else value_of(frame[place], frame[place].definition)
+
+        return read
+
+    def _read_global(self, name: Symbol) -> Code:
+        value_of, definition = self.ev.value_of, self.ev.definitions[name]
+
+        def read(frame: Frame) -> Any:
+            value = definition.value
+            return value if type(value) in LITERALS else value_of(name, definition)
+
+        return read
+
+    def _call(self, expr: Expr) -> Code:
+        head = expr.head
+        if not isinstance(head, Symbol) or head in self.variables or self.ev.definitions[head].value is not None:
+            return self._dynamic_call(expr)
+        if head is LIST:
+            items, list_of = self.gather(expr.args), self.ev.list_of
+            return lambda frame: list_of(items(frame))
+        definition = self.ev.definitions[head]
+        if definition.attributes & HOLDS and any(self._reshapes(arg, definition.attributes) for arg in expr.args):
+            return self.substituted(expr)
+        return self.call(head, expr)
+
+    def call(self, head: Symbol, expr: Expr) -> Code:
+        """Code for a call whose arguments are as they stand: none is in `Evaluate`, or a sequence to splice."""
+        definition = self.ev.definitions[head]
+        if definition.builtin and definition.builtin.form and (code := self._form(head, definition.builtin, expr)):
+            return code
+        if self.variables and any(name in self.variables for name in bound_names(expr)):
+            return self.substituted(expr)
+        if definition.builtin and len(expr.args) == definition.builtin.scalar_arity:
+            return self._scalar_call(head, definition, expr.args)
+        return self._static_call(head, definition, expr)
+
+    def _reshapes(self, arg: Value, attributes: int) -> bool:
+        """Whether a held argument will turn out to be something else, or several."""
+        if variable := self.variable(arg):
+            return variable.role is Role.SEQUENCE
+        return has_head(arg, S.Evaluate) or (has_head(arg, S.Sequence) and not attributes & SEQUENCE_HOLD)
+
+    def _form(self, head: Symbol, builtin: Builtin, expr: Expr) -> Code | None:
+        """A form that cannot read its arguments may manage after substitution. If not, it declines when it is run."""
+        signature = builtin.form_signature
+        try:
+            return signature and signature.invoke(self, self.ev, expr.args, None)
+        except Decline as decline:
+            leave, cause = self.leaving(head, *expr.args), decline
+        return self.substituted(expr) if self.mentioned_in(expr) else lambda frame: leave(frame, cause)
+
+    def gather(self, args: Sequence[Value], attributes: int = 0) -> Callable[[Frame], list[Value]]:
+        """Code that gives the list of these arguments, each evaluated unless the attributes hold it."""
+        codes = [self.quote(arg) if is_held(attributes, i) else self.compile(arg) for i, arg in enumerate(args)]
+        match codes:
+            case [first]:
+                return lambda frame: [first(frame)]
+            case [first, second]:
+                return lambda frame: [first(frame), second(frame)]
+            case [first, second, third]:
+                return lambda frame: [first(frame), second(frame), third(frame)]
+        return lambda frame: [code(frame) for code in codes]
+
+    def _static_call(self, head: Symbol, definition: Definition, expr: Expr) -> Code:
+        """A call that holds as long as the head gains no value and keeps its attributes."""
+        attributes = definition.attributes
+        arguments, otherwise = self.gather(expr.args, attributes), lazily(lambda: self._dynamic_call(expr))
+        apply = TailCall if self.tail and not definition.builtin else self.ev.apply
+
+        def run(frame: Frame) -> Value:
+            if definition.value is None and definition.attributes == attributes:
+                return apply(head, arguments(frame))
+            return otherwise(frame)
+
+        return run
+
+    def _scalar_call(self, head: Symbol, definition: Definition, args: Sequence[Value]) -> Code:
+        """A call that tries the builtin's shortcut before anything else."""
+        apply, left, constant = self.ev.apply, self.compile(args[0]), args[-1]
+        right = self.compile(constant) if len(args) == 2 else left
+
+        def unary(frame: Frame) -> Value:
+            result = definition.scalar(a := left(frame))
+            return apply(head, [a]) if result is None else result
+
+        def with_constant(frame: Frame) -> Value:
+            result = definition.scalar(a := left(frame), constant)
+            return apply(head, [a, constant]) if result is None else result
+
+        def binary(frame: Frame) -> Value:
+            result = definition.scalar(a := left(frame), b := right(frame))
+            return apply(head, [a, b]) if result is None else result
+
+        return unary if len(args) == 1 else with_constant if type(constant) in LITERALS else binary
+
+    def _dynamic_call(self, expr: Expr) -> Code:
+        """A call whose head is known only when it is made."""
+        ev, function, arguments = self.ev, self.compile(expr.head), self.gather(expr.args)
+        unevaluated = lazily(lambda: self.quote(Expr(LIST, expr.args)))
+        apply = TailCall if self.tail else ev.apply
+
+        def run(frame: Frame) -> Value:
+            head = function(frame)
+            if ev.attributes_of(head) & HOLDS:
+                return ev.evaluate_call(head, unevaluated(frame).args)  # type: ignore[union-attr]
+            return apply(head, arguments(frame))
+
+        return run
+
+
+def lazily(analyse: Callable[[], Code]) -> Code:
+    """Code that is analysed when it is first run, for paths that are seldom taken."""
+    code: Code | None = None
+
+    def run(frame: Frame) -> Value:
+        nonlocal code
+        code = code or analyse()
+        return code(frame)
+
+    return run

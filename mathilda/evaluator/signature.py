@@ -1,0 +1,137 @@
+"""How a builtin's Python signature takes the arguments and options of a call."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin
+
+from mathilda.evaluator.kinds import PLAIN_KINDS, Kind
+from mathilda.evaluator.messages import suggestion
+from mathilda.evaluator.signals import Decline
+from mathilda.expr import Expr, S, Symbol, Value, boolean, is_list, is_rule, listed
+from mathilda.syntax import output_form, short_form
+
+_FUNCTION = Kind("function", "a function", lambda value: value)
+
+
+class Signature:
+    """Positional parameters take arguments, and keyword-only ones take options: `same_test` is `SameTest`.
+
+    A first parameter named `ev` or `scope` gets the context, and `**options` any other option by its name. An option
+    whose default is None gets None for `Automatic`. A `bool` or a `list` returned becomes its value.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        signature = inspect.signature(function, eval_str=True)
+        parameters = list(signature.parameters.values())
+        self.wants_context = bool(parameters) and parameters[0].name in ("ev", "scope")
+        parameters = parameters[self.wants_context :]
+        fixed = [each for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+        rest = [each for each in parameters if each.kind is each.VAR_POSITIONAL]
+        self.least = sum(each.default is each.empty for each in fixed)
+        self.most = sys.maxsize if rest else len(fixed)
+        self.fixed = len(fixed)
+        self.kinds = [(index, kind) for index, each in enumerate(fixed) if (kind := _kind(each.annotation))]
+        self.rest_kind = _kind(rest[0].annotation) if rest else None
+        self.options = {
+            each.name.title().replace("_", ""): each for each in parameters if each.kind is each.KEYWORD_ONLY
+        }
+        self.open_to_options = any(each.kind is each.VAR_KEYWORD for each in parameters)
+        self.takes_options = bool(self.options) or self.open_to_options
+
+    def invoke(self, context: Any, ev: Any, args: Sequence[Any], defaults: Mapping[str, Value] | None) -> Any:
+        keywords: dict[str, Any] = {}
+        if self.takes_options:
+            args, options = self._split(args)
+            keywords = self._keywords(ev, {**defaults, **options} if defaults else options)
+        if not self.least <= len(args) <= self.most:
+            raise self._wrong_count(len(args))
+        if self.kinds or self.rest_kind:
+            args = self._converted(ev, args)
+        result = self.function(context, *args, **keywords) if self.wants_context else self.function(*args, **keywords)
+        kind = type(result)
+        return boolean(result) if kind is bool else listed(result) if kind is list else result
+
+    def default_options(self) -> dict[str, Value]:
+        defaults = {name: parameter.default for name, parameter in self.options.items()}
+        return {
+            name: S.Automatic if default is None else boolean(default) if type(default) is bool else default
+            for name, default in defaults.items()
+        }
+
+    def _converted(self, ev: Any, args: Sequence[Value]) -> list[Any]:
+        converted = list(args)
+        count = len(converted)
+        kinds = self.kinds
+        if self.rest_kind:
+            kinds = kinds + [(index, self.rest_kind) for index in range(self.fixed, count)]
+        for index, kind in kinds:
+            if index < count:
+                value = converted[index]
+                converted[index] = ev.function(value) if kind is _FUNCTION else kind.convert(value)
+                if converted[index] is None:
+                    raise Decline(kind.tag, f"Argument {index + 1}, {short_form(value)}, should be {kind.expected}.")
+        return converted
+
+    def _split(self, args: Sequence[Value]) -> tuple[Sequence[Value], dict[str, Value]]:
+        """Options are the rules at the end. Of two for one name, the first counts."""
+        count, options = len(args), {}
+        while count > self.least and (rules := option_rules(args[count - 1])) is not None:
+            may_be_argument = count <= self.most and not (rules and self.open_to_options)
+            if may_be_argument and not any(name in self.options or not quoted for name, _, quoted in rules):
+                break
+            options.update({name: value for name, value, _ in reversed(rules)})
+            count -= 1
+        return args[:count], options
+
+    def _keywords(self, ev: Any, options: Mapping[str, Value]) -> dict[str, Any]:
+        keywords: dict[str, Any] = {}
+        for name, delayed in options.items():
+            value = ev.evaluate(delayed)
+            if (parameter := self.options.get(name)) is None:
+                if not self.open_to_options:
+                    raise Decline("optx", f"{name} is not an option here.{suggestion(name, self.options)}")
+                keywords[name] = value
+            elif value is not S.Automatic or parameter.default is not None:
+                kind = _kind(parameter.annotation)
+                converted = value if kind is None else ev.function(value) if kind is _FUNCTION else kind.convert(value)
+                if kind and converted is None:
+                    raise Decline("optv", f"The value of {name}, {short_form(value)}, should be {kind.expected}.")
+                keywords[parameter.name] = converted
+        return keywords
+
+    def _wrong_count(self, count: int) -> Decline:
+        if self.least == self.most:
+            expected = str(self.least)
+        elif self.most == sys.maxsize:
+            expected = f"{self.least} or more"
+        else:
+            expected = f"{self.least} {'or' if self.most == self.least + 1 else 'to'} {self.most}"
+        return Decline("argx", f"It was given {count} argument{'s' * (count != 1)}, and takes {expected}.")
+
+
+def option_rules(value: Value) -> list[tuple[str, Value, bool]] | None:
+    """The name, the value and whether the name is a string, for each of a rule or of nested lists of rules."""
+    if is_rule(value) and isinstance(name := value.args[0], Symbol | str):
+        return [(output_form(name).rpartition("`")[2], value.args[1], isinstance(name, str))]
+    if not is_list(value) or (value.length and not isinstance(value.part(0), Expr)):
+        return None
+    rules = []
+    for item in value.args:
+        if (inner := option_rules(item)) is None:
+            return None
+        rules += inner
+    return rules
+
+
+def _kind(annotation: Any) -> Kind | None:
+    if get_origin(annotation) is Annotated:
+        return annotation.__metadata__[0]  # type: ignore[no-any-return]
+    if get_origin(annotation) is Callable:
+        return _FUNCTION
+    members = get_args(annotation)
+    if len(members) == 2 and members[1] is NoneType:
+        return _kind(members[0])
+    return PLAIN_KINDS.get(annotation)

@@ -1,0 +1,156 @@
+"""Packed lists: rectangular lists of machine numbers, held in a NumPy array.
+
+NumPy takes a tenth of a second to load, so nothing here imports it before an array is worth that.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from mathilda.expr import symbols as S
+from mathilda.expr.structure import INFINITY, NEGATIVE_INFINITY, boolean, has_head, is_list
+from mathilda.expr.values import INERT, LIST, Complex, Expr, Value
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
+
+_LEAST_PACKED = 64
+_WORTH_LOADING_NUMPY = 200_000
+_ND_ARRAY = S.NDArray
+
+
+class Packed(Expr):
+    """A list over a non-empty array of finite float64 or of int64. Reading `args` unpacks it, once."""
+
+    __slots__ = ("array", "unpacked")
+
+    def __init__(self, array: Array, unpacked: Sequence[Value] | None = None) -> None:
+        self.head = LIST
+        self.array = array
+        self.unpacked = unpacked
+        self.stamp = INERT
+        self.digest = None
+
+    @property
+    def args(self) -> Sequence[Value]:  # type: ignore[override]
+        if self.unpacked is None:
+            self.unpacked = _unpack(self.array)
+        return self.unpacked
+
+    @property
+    def length(self) -> int:
+        return len(self.array)
+
+    def part(self, index: int) -> Value:
+        if self.unpacked is not None:
+            return self.unpacked[index]
+        return self.array.item(index) if self.array.ndim == 1 else _machine_list(self.array[index])
+
+    def pick(self, indices: slice | Sequence[int] | Array) -> Expr:
+        if isinstance(indices, slice):
+            return _machine_list(self.array[indices])
+        return _machine_list(self.array.take(indices, axis=0)) if len(indices) else Expr(LIST, [], INERT)
+
+
+def _unpack(array: Array) -> list[Value]:
+    if array.ndim == 1:
+        return array.tolist()  # type: ignore[no-any-return]
+    if array.ndim == 2 and array.shape[1] < _LEAST_PACKED:
+        return [Expr(LIST, row, INERT) for row in array.tolist()]
+    return [_machine_list(row) for row in array]
+
+
+def _machine_list(array: Array) -> Expr:
+    return Packed(array) if array.size >= _LEAST_PACKED else Expr(LIST, _unpack(array), INERT)
+
+
+def from_array(array: Any) -> Value:
+    """The value of a NumPy array or scalar of numbers or Booleans. The array must not be changed afterwards."""
+    import numpy as np
+
+    array = np.asarray(array)
+    if array.ndim == 0:
+        return _from_scalar(array.item())
+    if array.dtype.kind in "iu" and array.dtype != np.uint64:
+        return _machine_list(array.astype(np.int64, copy=False))
+    if array.dtype.kind == "f" and np.isfinite(array).all():
+        return _machine_list(array.astype(np.float64, copy=False))
+    return Expr(LIST, list(map(_from_scalar, array.tolist()) if array.ndim == 1 else map(from_array, array)))
+
+
+def _from_scalar(scalar: Any) -> Value:
+    if type(scalar) is bool:
+        return boolean(scalar)
+    if type(scalar) is complex:
+        finite = math.isfinite(scalar.real) and math.isfinite(scalar.imag)
+        return Complex(scalar.real, scalar.imag) if finite else S.Indeterminate
+    if type(scalar) is float and not math.isfinite(scalar):
+        return S.Indeterminate if math.isnan(scalar) else INFINITY if scalar > 0 else NEGATIVE_INFINITY
+    return scalar  # type: ignore[no-any-return]
+
+
+def worth_packing(size: int) -> bool:
+    """Whether work on this many numbers is quicker in NumPy, counting the time to load it."""
+    return size >= (_LEAST_PACKED if "numpy" in sys.modules else _WORTH_LOADING_NUMPY)
+
+
+def is_large(value: Value) -> bool:
+    """Whether a value is packed, or by its first parts looks like an array that is worth packing."""
+    size = 1
+    while is_list(value) and value.length:
+        if type(value) is Packed:
+            return True
+        size *= value.length
+        value = value.args[0]
+    return worth_packing(size)
+
+
+def shape_and_leaves(value: Value) -> tuple[list[int], Sequence[Value]]:
+    """The dimensions to which nested lists are rectangular, and the elements at that depth in order."""
+    shape: list[int] = []
+    level: Sequence[Any] = (value,)
+    while level and all(map(is_list, level)) and len(lengths := {row.length for row in level}) == 1:
+        shape.append(lengths.pop())
+        level = level[0].args if len(level) == 1 else list(chain.from_iterable([row.args for row in level]))
+    return shape, level
+
+
+def as_array(value: Value) -> Array | None:
+    """The array of a rectangular list of machine integers alone or machine reals alone. Never write to it."""
+    if type(value) is Packed:
+        return value.array
+    if not is_list(value) or not value.args:
+        return None
+    import numpy as np
+
+    if all(type(row) is Packed for row in value.args):
+        rows = [row.array for row in value.args]  # type: ignore[union-attr]
+        return np.stack(rows) if len({(row.shape, row.dtype) for row in rows}) == 1 else None
+    shape, leaves = shape_and_leaves(value)
+    kinds = set(map(type, leaves))
+    if kinds not in ({int}, {float}) or len(shape) > 32:
+        return None
+    try:
+        return np.array(leaves, dtype=np.int64 if int in kinds else np.float64).reshape(shape)
+    except OverflowError:
+        return None
+
+
+def packed(value: Expr) -> Expr:
+    """The same list, packed if it can be and is large enough to gain by it."""
+    if type(value) is not Packed and is_large(value) and (array := as_array(value)) is not None:
+        return Packed(array, value.args)
+    return value
+
+
+def plain_list(value: Value) -> Value:
+    """The list that an `NDArray` shows; any other value as it is."""
+    return value.args[0] if has_head(value, _ND_ARRAY, 1) else value

@@ -1,0 +1,245 @@
+"""The values of the language, and when two of them are the same.
+
+Python's `int`, `Fraction`, `float` and `str` are atoms as they stand. A `Fraction` is never whole, a `float` is always
+finite, and neither a `bool` nor a NumPy scalar is a value.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+sys.set_int_max_str_digits(0)
+
+INERT = sys.maxsize
+"""The stamp of plain data, which mentions no symbol that a program could define."""
+
+
+class Symbol:
+    """A name. `symbol` makes the one instance that a name has."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+_SYMBOLS: dict[str, Symbol] = {}
+
+
+def symbol(name: str) -> Symbol:
+    return _SYMBOLS.get(name) or _SYMBOLS.setdefault(name, Symbol(name))
+
+
+class BigReal:
+    """An arbitrary-precision real: an mpmath number, and how many of its decimal digits are significant."""
+
+    __slots__ = ("digits", "value")
+
+    def __init__(self, value: Any, digits: float) -> None:
+        self.value = value
+        self.digits = digits
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is BigReal and bool(self.value == other.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        negative, mantissa, exponent, _ = self.value._mpf_
+        numerator = int(-mantissa if negative else mantissa)
+        return (numerator << exponent, 1) if exponent >= 0 else (numerator, 1 << -exponent)
+
+
+class Complex:
+    """A number whose imaginary part is not an exact zero."""
+
+    __slots__ = ("im", "re")
+
+    def __init__(self, re: Real, im: Real) -> None:
+        self.re = re
+        self.im = im
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Complex and same(self.re, other.re) and same(self.im, other.im)
+
+    def __hash__(self) -> int:
+        return hash((self.re, self.im))
+
+
+class Compound:
+    """A value with parts. Treat it as immutable: only an assignment that holds the sole reference may change one.
+
+    `stamp` is the evaluator's epoch when the value was found to be fully evaluated, or 0. `digest` caches the hash.
+    """
+
+    __slots__ = ("args", "digest", "head", "stamp")
+    head: Value
+    args: Sequence[Value]
+    stamp: int
+    digest: int | None
+
+    @property
+    def length(self) -> int:
+        return len(self.args)
+
+    def part(self, index: int) -> Value:
+        """The argument at a Python index."""
+        return self.args[index]
+
+    def pick(self, indices: slice | Sequence[int]) -> Compound:
+        """The same kind of container, with the arguments at these Python indices."""
+        raise NotImplementedError
+
+    def with_args(self, args: Sequence[Value]) -> Compound:
+        """The same kind of container, with each argument replaced by its counterpart."""
+        raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Compound) and same(self, other)
+
+    def __hash__(self) -> int:
+        return _hash_upwards(self) if self.digest is None else self.digest
+
+    def __repr__(self) -> str:
+        return f"{self.head!r}[{', '.join(map(repr, self.args))}]"
+
+
+class Expr(Compound):
+    """`head[args...]`. Test for one with `isinstance`: packed lists and pure functions are subclasses."""
+
+    __slots__ = ()
+
+    def __init__(self, head: Value, args: Sequence[Value], stamp: int = 0) -> None:
+        self.head = head
+        self.args = args
+        self.stamp = stamp
+        self.digest = None
+
+    def pick(self, indices: slice | Sequence[int]) -> Expr:
+        args = self.args
+        picked = args[indices] if isinstance(indices, slice) else [args[index] for index in indices]
+        return Expr(self.head, picked, self.stamp if self.head is LIST else 0)
+
+    def with_args(self, args: Sequence[Value]) -> Expr:
+        return Expr(self.head, args)
+
+
+class Association(Compound):
+    """An ordered mapping. Its `args` are its values, so that most list operations serve it unchanged."""
+
+    __slots__ = ("entries",)
+
+    def __init__(self, entries: dict[Hashable, Value], stamp: int = 0) -> None:
+        """`entries` is indexed by `key`."""
+        self.head = ASSOCIATION
+        self.entries = entries
+        self.stamp = stamp
+        self.digest = None
+
+    @staticmethod
+    def of(pairs: Iterable[tuple[Value, Value]]) -> Association:
+        return Association({key(name): value for name, value in pairs})
+
+    @property
+    def args(self) -> Sequence[Value]:  # type: ignore[override]
+        return list(self.entries.values())
+
+    @property
+    def length(self) -> int:
+        return len(self.entries)
+
+    def get(self, name: Value) -> Value | None:
+        return self.entries.get(key(name))
+
+    def keys(self) -> list[Value]:
+        return list(map(unkey, self.entries))
+
+    def items(self) -> Iterator[tuple[Value, Value]]:
+        return zip(self.keys(), self.entries.values())
+
+    def rules(self) -> list[Value]:
+        return [Expr(RULE, pair) for pair in self.items()]
+
+    def pick(self, indices: slice | Sequence[int]) -> Association:
+        pairs = list(self.entries.items())
+        picked = pairs[indices] if isinstance(indices, slice) else [pairs[index] for index in indices]
+        return Association(dict(picked), self.stamp)
+
+    def with_args(self, args: Sequence[Value]) -> Association:
+        return Association(dict(zip(self.entries, args)))
+
+
+Exact: TypeAlias = int | Fraction
+Real: TypeAlias = int | Fraction | float | BigReal
+Number: TypeAlias = Real | Complex
+Value: TypeAlias = Number | str | Symbol | Compound
+
+REALS = frozenset({int, Fraction, float, BigReal})
+NUMBERS = REALS | {Complex}
+LITERALS = NUMBERS | {str}
+"""The types of the values that always evaluate to themselves."""
+
+LIST, RULE, ASSOCIATION = symbol("List"), symbol("Rule"), symbol("Association")
+
+
+def key(value: Value) -> Hashable:
+    """A dictionary key that two values share just when they are the same. To Python, `1.0` is `1`."""
+    return (value,) if type(value) is float else value
+
+
+def unkey(hashed: Any) -> Value:
+    return hashed[0] if type(hashed) is tuple else hashed  # type: ignore[no-any-return]
+
+
+def same(left: Value, right: Value) -> bool:
+    """Whether two values are identical, however deeply they nest."""
+    if not isinstance(left, Compound):
+        return type(left) is type(right) and left == right
+    pending: list[tuple[Value, Value]] = [(left, right)]
+    while pending:
+        left, right = pending.pop()
+        if left is right:
+            continue
+        if not isinstance(left, Compound):
+            if type(left) is not type(right) or left != right:
+                return False
+        elif not isinstance(right, Compound) or left.length != right.length:
+            return False
+        elif hasattr(left, "array") and hasattr(right, "array"):
+            if not _same_array(left.array, right.array):
+                return False
+        else:
+            ours, theirs = _constituents(left), _constituents(right)
+            if len(ours) != len(theirs):
+                return False
+            pending += zip(ours, theirs)
+    return True
+
+
+def _same_array(left: Any, right: Any) -> bool:
+    return bool(left.dtype == right.dtype and left.shape == right.shape and (left == right).all())
+
+
+def _constituents(value: Compound) -> tuple[Value, ...]:
+    if isinstance(value, Association):
+        return (value.head, *value.keys(), *value.args)
+    return (value.head, *value.args)
+
+
+def _hash_upwards(root: Compound) -> int:
+    """Hash the innermost parts first, so that Python's own hashing never recurses."""
+    pending = [root]
+    while pending:
+        parts = _constituents(pending[-1])
+        if unhashed := [part for part in parts if isinstance(part, Compound) and part.digest is None]:
+            pending += unhashed
+        else:
+            pending.pop().digest = digest = hash(parts)
+    return digest
