@@ -1,0 +1,80 @@
+"""The one entry point: check a request, run its method on the distinct elements, and label the data."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mathilda.cluster.arrays import Ints
+from mathilda.cluster.forest import renumber
+from mathilda.cluster.method import DEFAULT_SEED, NOISE, Clustering, Count, Method, Request, check_value
+from mathilda.cluster.methods import find_method
+from mathilda.cluster.options import Option, one_of
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+CRITERION = Option(
+    "CriterionFunction",
+    one_of("Silhouette", "CalinskiHarabasz", "DaviesBouldin", "Dunn", "RSquared", "StandardDeviation"),
+    "how the default method compares its candidates",
+)
+GOAL = Option("PerformanceGoal", one_of("Speed", "Quality"), "how widely the default method searches")
+
+
+def find_clusters(
+    space: Space,
+    count: Count | None = None,
+    method: str | None = None,
+    options: Mapping[str, object] | None = None,
+    *,
+    seed: int = DEFAULT_SEED,
+    criterion: str | None = None,
+    goal: str | None = None,
+) -> Clustering:
+    """Cluster a space, or raise `Decline`. None stands for Automatic throughout."""
+    chosen, count = find_method("Automatic" if method is None else method), count or Count()
+    chosen.check(space, count)
+    check_value(CRITERION, criterion)
+    check_value(GOAL, goal)
+    request = Request(count, chosen.settings(options or {}), seed, criterion, goal)
+    answer = chosen.shortcut(space, request) if chosen.shortcut else None
+    answer = _spread(space, answer, None) if answer else _run_on_distinct(chosen, space, request)
+    if answer.method:
+        return answer
+    settings = {name: value for name, value in request.options.items() if value is not None}
+    return replace(answer, method=chosen.name, options={**settings, **answer.options})
+
+
+def _run_on_distinct(method: Method, space: Space, request: Request) -> Clustering:
+    distinct = space.collapsed()
+    classes = None if distinct is space else space.distinct.classes
+    if len(distinct) == 1:
+        return _spread(distinct, Clustering(np.zeros(1, np.int64)), classes)
+    if method.sorts_elements:
+        order = distinct.canonical_order()
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        distinct, classes = distinct.subset(order), places if classes is None else places[classes]
+    count = replace(request.count, n=min(request.count.n, len(distinct)))
+    return _spread(distinct, method.run(distinct, replace(request, count=count)), classes)
+
+
+def _spread(space: Space, answer: Clustering, classes: Ints | None) -> Clustering:
+    """A method's answer for the data, whose element i is the space's element classes[i]."""
+    labels, centres, noise = answer.labels, answer.centres, answer.noise
+    if labels.min() == NOISE:
+        strays = labels == NOISE
+        first_free = labels.max() + 1 if centres is None else len(centres)
+        labels = np.where(strays, first_free + np.cumsum(strays) - 1, labels)
+        noise = strays if noise is None else noise | strays
+        if centres is not None and isinstance(space, VectorSpace):
+            centres = np.concatenate([centres, space.frame.elements(space.coordinates[strays])])
+    members = slice(None) if classes is None else classes
+    labels, former = renumber(labels[members])
+    return replace(
+        answer,
+        labels=labels,
+        centres=None if centres is None else centres[former],
+        noise=None if noise is None else noise[members],
+        properties={name: values[members] for name, values in answer.properties.items()},
+    )

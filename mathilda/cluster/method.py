@@ -1,0 +1,142 @@
+"""What a method declares, what it is asked, and what it answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, Flag, auto
+from typing import Any
+
+import numpy as np
+
+from mathilda.cluster.arrays import Bools, Floats, Ints, Numbers
+from mathilda.cluster.declining import Decline, suggestion
+from mathilda.cluster.options import Option, whole_number
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+NOISE = -1
+DEFAULT_SEED = 1234
+
+
+class Mode(Flag):
+    """The ways to ask for a number of clusters."""
+
+    AUTOMATIC = auto()
+    UP_TO = auto()
+    EXACTLY = auto()
+    ANY = AUTOMATIC | UP_TO | EXACTLY
+
+
+_SPELLINGS = {Mode.AUTOMATIC: "Automatic", Mode.UP_TO: "UpTo[n]", Mode.EXACTLY: "n"}
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many clusters are wanted: `Count()`, `Count(Mode.UP_TO, n)` or `Count(Mode.EXACTLY, n)`."""
+
+    mode: Mode = Mode.AUTOMATIC
+    n: int = 1
+
+    def __post_init__(self) -> None:
+        if not whole_number(1).accepts(self.n):
+            raise Decline("count", "The number of clusters must be Automatic, n or UpTo[n], for a whole n >= 1.")
+
+    def settle(self, automatic: Callable[[], int]) -> int:
+        """The number of clusters to make, calling for the automatic count only if it matters."""
+        if self.mode is Mode.EXACTLY:
+            return self.n
+        return min(self.n, automatic()) if self.mode is Mode.UP_TO else automatic()
+
+
+class Needs(Enum):
+    """What a method needs of its space."""
+
+    DISTANCES = auto()
+    COORDINATES = auto()  # a VectorSpace under any distance
+    EUCLIDEAN = auto()  # a VectorSpace under EuclideanDistance, SquaredEuclideanDistance or ManhattanDistance
+
+
+@dataclass(frozen=True)
+class Request:
+    """A checked request. `options` holds every suboption of the method, under its main name."""
+
+    count: Count = field(default_factory=Count)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = DEFAULT_SEED
+    criterion: str | None = None
+    goal: str | None = None
+
+    def random(self) -> "np.random.Generator":
+        """A fresh random stream, the same for the same seed."""
+        return np.random.default_rng(self.seed % 2**64)
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """An answer. A method may use any labels from 0, and NOISE for an element that is to be a cluster by itself.
+
+    The engine renumbers the labels in order of first occurrence, marks those elements as noise, reorders `centres`
+    to match, and spreads `noise` and `properties` from the distinct elements back over the data.
+    """
+
+    labels: Ints
+    method: str = ""  # as chosen; by default, as asked
+    options: Mapping[str, Any] = field(default_factory=dict)  # suboptions as chosen, in the user's terms
+    centres: Floats | None = None  # a row for each label, in the user's terms
+    noise: Bools | None = None
+    properties: Mapping[str, Numbers] = field(default_factory=dict)  # arrays with an entry for each element
+    model: object = None  # anything else that the method learned, passed on untouched
+
+
+@dataclass(frozen=True)
+class Method:
+    """A row of the method table.
+
+    `run` gets two or more elements, all distinct, with their multiplicities in `space.weights`, and an n no greater
+    than their number. `shortcut` gets the data as given, before any of that, and may return None to pass.
+    """
+
+    name: str
+    doc: str
+    run: Callable[[Any, Request], Clustering]
+    modes: Mode
+    options: tuple[Option, ...] = ()
+    needs: Needs = Needs.DISTANCES
+    sorts_elements: bool = False  # `run` gets them in canonical order, so that random choices ignore the rows' order
+    shortcut: Callable[[Any, Request], Clustering | None] | None = None
+
+    def check(self, space: Space, count: Count) -> None:
+        """Decline a count mode that the method lacks, or a space that it cannot work in."""
+        if count.mode not in self.modes:
+            modes = " or ".join(f"FindClusters[data, {_SPELLINGS[mode]}, ...]" for mode in self.modes)
+            raise Decline("mode", f'"{self.name}" does not take the count {_SPELLINGS[count.mode]}. Use {modes}.')
+        if self.needs is Needs.DISTANCES:
+            return
+        if not isinstance(space, VectorSpace):
+            remedy = '"KMedoids" and "Agglomerate" take any elements and distance.'
+            raise Decline("coords", f'"{self.name}" needs numbers or vectors under a builtin distance. {remedy}')
+        if self.needs is Needs.EUCLIDEAN and not (
+            space.metric.is_euclidean or space.metric.name == "ManhattanDistance"
+        ):
+            remedy = "Use EuclideanDistance, SquaredEuclideanDistance or ManhattanDistance."
+            raise Decline("dist", f'"{self.name}" does not take {space.metric.name}. {remedy}')
+
+    def settings(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Every suboption's value, checked, under its main name. Of a name and its alias, the first given counts."""
+        known = {name: option for option in self.options for name in (option.name, *option.aliases)}
+        values: dict[str, object] = {}
+        for name, value in given.items():
+            if name not in known:
+                raise Decline("subopt", f'"{name}" is not a suboption of "{self.name}". {suggestion(name, known)}')
+            if value is not None:
+                check_value(known[name], value)
+                values.setdefault(known[name].name, value)
+        return {option.name: values.get(option.name, option.default) for option in self.options}
+
+
+def check_value(option: Option, value: object) -> None:
+    """Decline a value that is not of the option's kind."""
+    if value is None or option.kind.accepts(value):
+        return
+    hint = suggestion(value, option.kind.names) if isinstance(value, str) and option.kind.names else ""
+    hint = f" {hint}" if hint.endswith("?") else ""
+    raise Decline("optval", f"The value of {option.name} must be Automatic or {option.kind.description}.{hint}")

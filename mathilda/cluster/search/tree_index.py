@@ -1,0 +1,137 @@
+"""Searches in low dimension, on a k-d tree: about log n steps for each query."""
+
+import numpy as np
+
+from mathilda.cluster.arrays import Bools, Floats, Ints
+from mathilda.cluster.formulas import spatial_key
+from mathilda.cluster.kernels import inline, kernel, run, run_chunks
+from mathilda.cluster.search.index import Shortlists, clear, empty_shortlists, offer
+from mathilda.cluster.search.kdtree import (
+    LEAF_SIZE,
+    KDTree,
+    build,
+    home_leaf,
+    just_above,
+    new_walk,
+    next_leaf,
+    next_leaf_outside,
+    start_walk,
+)
+
+MIXED = -1
+_REMEMBERED_GROUPS = 256
+
+
+class TreeIndex:
+    """An `Index` on a k-d tree."""
+
+    shortlist_width = 1
+
+    def __init__(self, points: Floats, formula: int) -> None:
+        self.tree = build(points, formula)
+        self.formula, self.points, self.order = formula, self.tree.points, self.tree.order
+
+    def search_work(self, count: int = 1) -> int:
+        """The rough number of steps that it takes to find `count` neighbours of one point."""
+        size, dimension = self.points.shape
+        return int(dimension * min(size, (LEAF_SIZE + 4 * count) * 1.6**dimension))
+
+    def neighbours(self, count: int, queries: Floats | None) -> Shortlists:
+        rows, own = (self.points, True) if queries is None else (queries, False)
+        lists = empty_shortlists(len(rows), count)
+        run_chunks(_find_neighbours, len(rows), len(rows) * self.search_work(count), self.tree, rows, own, lists)
+        return lists
+
+    def search_outside(self, groups: Ints, core: Floats, bounds: Floats, wanted: Bools, lists: Shortlists) -> None:
+        tree, work = self.tree, len(groups) * self.search_work()
+        owners = run(node_groups, len(groups), tree, groups)
+        run_chunks(_search_leaves, tree.first_leaf, work, tree, owners, groups, core, bounds, wanted, lists)
+
+    def likely_isolated(self, count: int) -> Ints:
+        tree = self.tree
+        widths = (tree.highs - tree.lows)[tree.first_leaf :].sum(axis=1)
+        widest = tree.first_leaf + np.argsort(-widths, kind="stable")[: 1 + 2 * count // LEAF_SIZE]
+        return np.concatenate([self.order[tree.starts[leaf] : tree.stops[leaf]] for leaf in widest])
+
+
+@kernel
+def node_groups(tree: KDTree, groups: Ints) -> Ints:
+    """For each node, the group that all its points are in, or MIXED."""
+    owners = np.empty(2 * tree.first_leaf, np.int64)
+    for leaf in range(tree.first_leaf, 2 * tree.first_leaf):
+        members, differences = groups[tree.starts[leaf] : tree.stops[leaf]], 0
+        for place in range(len(members)):
+            differences |= members[place] ^ members[0]
+        owners[leaf] = MIXED if differences else members[0]
+    for node in range(tree.first_leaf - 1, 0, -1):
+        owners[node] = owners[2 * node] if owners[2 * node] == owners[2 * node + 1] else MIXED
+    return owners
+
+
+@kernel
+def _find_neighbours(start: int, stop: int, tree: KDTree, queries: Floats, own: bool, lists: Shortlists) -> None:
+    walk = new_walk()
+    found = Shortlists(np.empty((1, lists.keys.shape[1]), np.int64), np.empty((1, lists.keys.shape[1])))
+    for row in range(start, stop):
+        worst = np.inf
+        clear(found, 0, worst)
+        start_walk(walk, home_leaf(tree, queries, row))
+        while (leaf := next_leaf(tree, walk, queries, row, just_above(worst))) > 0:
+            for point in range(tree.starts[leaf], tree.stops[leaf]):
+                key = spatial_key(tree.formula, queries, row, tree.points, point)
+                if key <= worst and not (own and point == row):
+                    worst = offer(found, 0, tree.order[point], key)
+        target = tree.order[row] if own else row
+        for place in range(lists.keys.shape[1]):
+            lists.members[target, place], lists.keys[target, place] = found.members[0, place], found.keys[0, place]
+
+
+@kernel
+def _search_leaves(
+    start: int,
+    stop: int,
+    tree: KDTree,
+    owners: Ints,
+    groups: Ints,
+    core: Floats,
+    bounds: Floats,
+    wanted: Bools,
+    lists: Shortlists,
+) -> None:
+    """Each chunk tightens the groups' bounds in a small table of its own, so that threads never race."""
+    walk, last = new_walk(), lists.keys.shape[1] - 1
+    known_groups, known_bounds = np.empty(_REMEMBERED_GROUPS, np.int64), np.empty(_REMEMBERED_GROUPS)
+    for slot in range(_REMEMBERED_GROUPS):
+        known_groups[slot] = MIXED
+    for leaf in range(tree.first_leaf + start, tree.first_leaf + stop):
+        untested, sheltered = owners[leaf] != MIXED, False
+        for point in range(tree.starts[leaf], tree.stops[leaf]):
+            group = groups[point]
+            slot = group & (_REMEMBERED_GROUPS - 1)
+            bound = known_bounds[slot] if known_groups[slot] == group else bounds[group]
+            if not wanted[point] or lists.keys[point, last] >= bound:
+                continue
+            if untested:
+                start_walk(walk, leaf)
+                untested = False
+                sheltered = not next_leaf_outside(tree, walk, tree.lows, tree.highs, leaf, bound, owners, group)
+            clear(lists, point, bound)
+            if not sheltered:
+                start_walk(walk, leaf)
+                known_groups[slot] = group
+                known_bounds[slot] = _search_from(point, tree, walk, owners, groups, core, bound, lists)
+
+
+@inline
+def _search_from(
+    point: int, tree: KDTree, walk: Ints, owners: Ints, groups: Ints, core: Floats, bound: float, lists: Shortlists
+) -> float:
+    points, group, least = tree.points, groups[point], core[point]
+    while (leaf := next_leaf_outside(tree, walk, points, points, point, bound, owners, group)) > 0:
+        for other in range(tree.starts[leaf], tree.stops[leaf]):
+            key = max(spatial_key(tree.formula, points, point, points, other), least, core[other])
+            if key < bound and groups[other] != group:
+                bound = offer(lists, point, other, key)
+                if bound <= least:
+                    return bound
+    return bound

@@ -1,0 +1,169 @@
+"""What every method may ask of its data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
+from mathilda.cluster.declining import require_memory
+from mathilda.cluster.forest import Tree
+from mathilda.cluster.metrics import Metric
+from mathilda.cluster.search.index import empty_shortlists
+from mathilda.cluster.search.prim import prim_by_tiles
+from mathilda.cluster.threads import spans
+
+_BLOCK_ENTRIES = 2**21
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Which elements are equal: element i equals element representatives[classes[i]], the first of its class."""
+
+    classes: Ints
+    representatives: Ints
+
+
+class Space(ABC):
+    """Elements that have distances, and are never modified.
+
+    A space measures in lengths. A length is the named distance in a unit that keeps doubles safe, except that it is
+    Euclidean under SquaredEuclideanDistance too. `to_length` and `to_distance` convert from and to the user's terms.
+    """
+
+    metric: Metric | None = None  # None for a function or matrix of the user's
+    weight_power = 1  # `edge_weight` grows as this power of the length
+    tile = 2048  # the most elements whose distance matrix is worth holding
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._origin: tuple[Space, Ints] | None = None
+
+    def __len__(self) -> int:
+        return self._size
+
+    @abstractmethod
+    def alike(self, elements: Any) -> Self:
+        """New elements, in the form that this space was made from, to be measured against its own."""
+
+    @abstractmethod
+    def _take(self, members: Ints) -> Self:
+        """The space of some of the elements."""
+
+    @abstractmethod
+    def _classes(self) -> Ints:
+        """Labels, in order of first occurrence, that equal elements share."""
+
+    @abstractmethod
+    def _measure(self, other: Self) -> Numbers:
+        """The lengths from each element to each of the other's, exact or compact where they can be."""
+
+    @cached_property
+    def weights(self) -> Ints:
+        """How many elements of the data each element stands for."""
+        return np.ones(len(self), np.int64) if self._origin is None else self._origin[0].weights[self._origin[1]]
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        """Which elements are equal, decided exactly."""
+        classes = self._classes()
+        if classes[-1] == len(self) - 1:
+            return Distinct(classes, classes)
+        return Distinct(classes, np.flatnonzero(np.diff(np.maximum.accumulate(classes), prepend=-1)))
+
+    def collapsed(self) -> Self:
+        """The distinct elements, in order of first occurrence, each weighing as much as its class."""
+        if len(self.distinct.representatives) == len(self):
+            return self
+        space = self.subset(self.distinct.representatives)
+        space.weights = np.bincount(self.distinct.classes, self.weights).astype(np.int64)
+        return space
+
+    def subset(self, members: Ints | slice) -> Self:
+        """Some of the elements, in the order given, with their weights."""
+        members = np.arange(*members.indices(len(self))) if isinstance(members, slice) else members
+        space = self._take(members)
+        space._origin = self, members
+        return space
+
+    def position(self, element: int) -> int:
+        """Where, counting from 1, the user will find an element in the data."""
+        return int(element) + 1 if self._origin is None else self._origin[0].position(self._origin[1][element])
+
+    def canonical_order(self) -> Ints:
+        """An order of the elements that a shuffle, a shift or a change of unit leaves alone, if there is one."""
+        return np.arange(len(self))
+
+    def to_length(self, distance: Real) -> float:
+        """The length of a distance that the user gave."""
+        return float(min(distance, np.finfo(np.float64).max.item()))
+
+    def to_distance(self, lengths: Floats) -> Floats:
+        """The named distances of lengths."""
+        return lengths
+
+    def lengths(self, other: Self | None = None) -> Floats:
+        """The matrix of lengths from each element to each of the other's, by default its own. The caller owns it."""
+        other = self if other is None else other
+        require_memory(8 * len(self) * len(other), f"A matrix of {len(self)} by {len(other)} distances")
+        return np.asarray(self._measure(other), np.float64)
+
+    def blocks(self, other: Self | None = None) -> Iterator[tuple[slice, Floats]]:
+        """The same matrix a few rows at a time, each block with the slice of its rows."""
+        other = self if other is None else other
+        for rows in spans(len(self), _BLOCK_ENTRIES // len(other)):
+            yield rows, (self if rows.stop - rows.start == len(self) else self.subset(rows)).lengths(other)
+
+    def neighbours(self, count: int, queries: Self | None = None) -> tuple[Ints, Floats]:
+        """The `count` elements nearest to each query, and their lengths, nearest and then earliest first.
+
+        By default the queries are the elements, and none is its own neighbour. `count` is cut to what there is.
+        """
+        count = min(count, len(self) - (queries is None))
+        if count == 0:
+            return empty_shortlists(len(self if queries is None else queries), 0)
+        return self._neighbours(count, queries)
+
+    def _neighbours(self, count: int, queries: Self | None) -> tuple[Ints, Floats]:
+        source = self if queries is None else queries
+        members, lengths = empty_shortlists(len(source), count)
+        for rows, block in source.blocks(self):
+            if queries is None:
+                np.fill_diagonal(block[:, rows], np.inf)
+            row, column = np.nonzero(block <= np.partition(block, count - 1)[:, count - 1, None])
+            ranked = np.lexsort((block[row, column], row))
+            chosen = ranked[np.searchsorted(row, np.arange(len(block)))[:, None] + np.arange(count)]
+            members[rows], lengths[rows] = column[chosen], block[row[chosen], column[chosen]]
+        return members, lengths
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The minimum spanning tree; for exact elements the exact one, in exact order."""
+        return self._spanning_tree(None)
+
+    def reachability_tree(self, core: Floats) -> Tree:
+        """The minimum spanning tree when each length is raised to the core lengths of both its ends."""
+        return self._spanning_tree(core)
+
+    def single_linkage(self, clusters: int) -> Ints:
+        """The labels left by cutting the tree's `clusters` - 1 longest edges, which may need less than the tree."""
+        return self.tree.cut(clusters)
+
+    def _spanning_tree(self, core: Floats | None) -> Tree:
+        def matrix_of(members: Ints) -> Numbers:
+            space = self if len(members) == len(self) else self.subset(members)
+            return space._measure(space)
+
+        first, second, lengths = prim_by_tiles(len(self), matrix_of, self.tile, core)
+        return Tree(first, second, lengths.astype(np.float64))
+
+    def edge_weight(self, edge: int) -> Real:
+        """A number that orders the edges of `tree`, exactly if the elements are exact."""
+        return float(self.tree.lengths[edge])
+
+    def weight_of(self, distance: Real) -> Real:
+        """The weight that an edge would have at a distance that the user gave."""
+        return self.to_length(distance)

@@ -1,0 +1,186 @@
+"""Numbers and vectors, measured in doubles."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mathilda.cluster import formulas
+from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
+from mathilda.cluster.declining import Decline
+from mathilda.cluster.forest import Edges, Tree
+from mathilda.cluster.kernels import run_chunks
+from mathilda.cluster.metrics import Metric
+from mathilda.cluster.search.boruvka import boruvka
+from mathilda.cluster.search.index import Index
+from mathilda.cluster.search.product_index import ProductIndex
+from mathilda.cluster.search.tree_index import TreeIndex
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.equality import classes_of_rows
+from mathilda.cluster.spaces.frames import Frame, column_bounds, double
+
+FEWEST_INDEXED = 400
+MOST_TREE_DIMENSIONS = 10
+
+
+def as_rows(data: Any) -> Numbers:
+    """Numbers or vectors as a matrix that kernels accept: of doubles, 64-bit integers, or else exact numbers."""
+    rows = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, object)
+    if rows.ndim not in (1, 2) or rows.size == 0:
+        raise Decline("shape", "The data must be a non-empty list of numbers, or of non-empty vectors of one length.")
+    rows = rows.reshape(len(rows), -1)
+    if rows.dtype.kind == "f" or (rows.dtype.hasobject and all(isinstance(value, float) for value in rows.flat)):
+        return np.require(rows, np.float64, "CW")
+    if np.can_cast(rows.dtype, np.int64):
+        return np.require(rows, np.int64, "CW")
+    rows = rows.astype(object)
+    if all(isinstance(value, int) and -(2**63) <= value < 2**63 for value in rows.flat):
+        return rows.astype(np.int64, order="C")
+    for (row, axis), value in np.ndenumerate(rows):
+        if isinstance(value, float) and math.isfinite(value):
+            rows[row, axis] = Fraction(value)
+        elif not isinstance(value, int | Fraction):
+            raise Decline("nonreal", f"The element at position {row + 1} is not made of finite real numbers.")
+    return rows
+
+
+class VectorSpace(Space):
+    """Rows of numbers under a builtin distance. A list of numbers is one column.
+
+    `coordinates` are the rows as doubles in the space's `frame`: average these. `points` are what the kernels'
+    `formula` applies to: the same array, unless the metric transforms its rows.
+    """
+
+    metric: Metric
+
+    def __init__(
+        self, rows: Numbers, metric: Metric, frame: Frame, coordinates: Floats, points: Floats | None = None
+    ) -> None:
+        assert metric.formula is not None
+        super().__init__(len(rows))
+        self.rows, self.metric, self.frame, self.coordinates = rows, metric, frame, coordinates
+        if points is None:
+            points = metric.transform(coordinates) if metric.transform else coordinates
+        self.points = points
+        self.dimension: int = rows.shape[1]
+        self.is_line = self.dimension == 1 and metric.is_spatial
+        self.formula = formulas.MANHATTAN if self.is_line else metric.formula
+        self._keys_are_squares = metric.is_euclidean and not self.is_line
+
+    @property
+    def doubles_decide(self) -> bool:
+        """Whether comparing lengths as doubles is all that the elements call for."""
+        return True
+
+    def alike(self, elements: Any) -> Self:
+        rows = as_rows(elements)
+        if rows.shape[1] != self.dimension:
+            raise Decline("shape", f"The elements have length {rows.shape[1]}, but the data's have {self.dimension}.")
+        column_bounds(rows)
+        return self._like(rows, self.frame.coordinates(rows), None)
+
+    def at(self, coordinates: Floats) -> Self:
+        """The points that have these coordinates, such as means, to be measured against the elements."""
+        coordinates = np.require(coordinates, np.float64, "CW")
+        return self._like(self.frame.elements(coordinates), coordinates, None)
+
+    def _like(self, rows: Numbers, coordinates: Floats, points: Floats | None) -> Self:
+        return type(self)(rows, self.metric, self.frame, coordinates, points)
+
+    def _take(self, members: Ints) -> Self:
+        rows = self.rows.take(members, axis=0)
+        coordinates = rows if self.coordinates is self.rows else self.coordinates.take(members, axis=0)
+        return self._like(rows, coordinates, self.points[members] if self.metric.transform else None)
+
+    def _classes(self) -> Ints:
+        return classes_of_rows(self.rows)
+
+    def canonical_order(self) -> Ints:
+        leading = self.rows[:, 0]
+        order = np.argsort(leading)
+        return order if (leading[order[1:]] != leading[order[:-1]]).all() else np.lexsort(self.rows.T[::-1])
+
+    def to_length(self, distance: Real) -> float:
+        scaled = double(Fraction(distance) / self.frame.unit**self.metric.degree) if distance < math.inf else math.inf
+        return math.sqrt(scaled) if self.metric.degree == 2 else scaled
+
+    def to_distance(self, lengths: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return self.frame.scaled(lengths) ** self.metric.degree if self.metric.degree else lengths
+
+    def lengths_to_keys(self, lengths: Any) -> Any:
+        """What `formula` gives at these lengths, which may be one number."""
+        return lengths * lengths if self._keys_are_squares else lengths / self.metric.factor
+
+    def keys_to_lengths(self, keys: Floats) -> Floats:
+        """Turn values of `formula` into lengths, in place."""
+        return np.sqrt(keys, out=keys) if self._keys_are_squares else np.multiply(keys, self.metric.factor, out=keys)
+
+    def _measure(self, other: Self) -> Floats:
+        keys = np.zeros((len(self), len(other)))
+        work = keys.size * self.dimension ** (2 if self.formula == formulas.WARPING else 1)
+        if self.formula in formulas.SPATIAL:
+            run_chunks(formulas.fill_spatial_block, len(self), work, self.formula, self.points, other._columns, keys)
+            return self.keys_to_lengths(keys)
+        run_chunks(formulas.fill_block, len(self), work, self.formula, self.points, other.points, keys)
+        for row, column in np.argwhere(np.isinf(keys))[:1]:
+            pair = f"the elements at positions {self.position(row)} and {other.position(column)}"
+            raise Decline("undef", f"{self.metric.name} is undefined between {pair}. Use EuclideanDistance.")
+        return self.keys_to_lengths(keys)
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self.points.T)
+
+    @cached_property
+    def tree_index(self) -> TreeIndex:
+        """The points on a k-d tree. The formula must be spatial."""
+        return TreeIndex(self.points, self.formula)
+
+    @cached_property
+    def index(self) -> Index | None:
+        """The index that suits the points, or None where measuring all pairs is as good."""
+        if len(self) < FEWEST_INDEXED or self.formula not in formulas.SPATIAL:
+            return None
+        if self.dimension <= MOST_TREE_DIMENSIONS:
+            return self.tree_index
+        return ProductIndex(self.points) if self.formula == formulas.SQUARED else None
+
+    def _neighbours(self, count: int, queries: Self | None) -> tuple[Ints, Floats]:
+        if self.index is None:
+            return super()._neighbours(count, queries)
+        members, keys = self.index.neighbours(count, None if queries is None else queries.points)
+        return members, self.keys_to_lengths(keys)
+
+    def _spanning_tree(self, core: Floats | None) -> Tree:
+        if self.is_line and core is None:
+            return Tree(*chain(self.points[:, 0]))
+        if self.index is None:
+            return super()._spanning_tree(core)
+        first, second, keys = boruvka(self.index, np.zeros(len(self)) if core is None else self.lengths_to_keys(core))
+        order = np.argsort(keys, kind="stable")
+        return Tree(first[order], second[order], self.keys_to_lengths(keys[order]))
+
+    def single_linkage(self, clusters: int) -> Ints:
+        """Edges shorter than the shortest one to be cut need not be told apart, which spares most of the search.
+
+        If k - 1 elements have no neighbour within r, then k - 1 edges are at least r long. So every length is raised
+        to just under such an r, found among the elements that seem most isolated.
+        """
+        if clusters == 1:
+            return np.zeros(len(self), np.int64)
+        if self.is_line or not self.doubles_decide or self.index is None or 32 * clusters > len(self):
+            return super().single_linkage(clusters)
+        loners = self.subset(self.index.likely_isolated(len(self) // 128 + 4 * clusters))
+        isolation = np.sort(self.neighbours(2, loners)[1][:, 1])[1 - clusters]
+        return self.reachability_tree(np.full(len(self), 0.999 * isolation)).cut(clusters)
+
+
+def chain(values: Numbers) -> Edges:
+    """The spanning tree of a line, lightest edge first; of equal gaps the leftmost comes last, and so is cut first."""
+    falling = np.argsort(values, kind="stable")[::-1]
+    gaps = values[falling[:-1]] - values[falling[1:]]
+    order = np.argsort(gaps, kind="stable")
+    return falling[1:][order], falling[:-1][order], gaps[order]

@@ -1,0 +1,74 @@
+"""Work spread over the cores, in chunks that do not depend on how many cores there are."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count() -> int:
+    """The value of MATHILDA_THREADS, or else the number of cores that this process may use."""
+    wanted = os.environ.get("MATHILDA_THREADS", "")
+    if wanted.isdecimal():
+        return max(1, int(wanted))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spans(size: int, step: int) -> list[slice]:
+    """Consecutive slices, `step` long but for the last, that cover range(size)."""
+    step = max(1, step)
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def in_parallel(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """The results of a task that releases the interpreter lock, in the order of the items.
+
+    The calling thread takes items too, so an interrupt lands after one item at most, and tasks may nest.
+    """
+    if len(items) < 2 or (threads := thread_count()) == 1:
+        return [task(item) for item in items]
+    results: dict[int, R] = {}
+    waiting = iter(range(len(items)))
+
+    def work() -> None:
+        try:
+            for position in waiting:
+                results[position] = task(items[position])
+        finally:
+            deque(waiting, maxlen=0)
+
+    helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(min(threads, len(items)) - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[position] for position in range(len(items))]
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """A context in which NumPy's BLAS keeps to the calling thread, for matrix products inside `in_parallel`."""
+    context: AbstractContextManager[object] = _blas_controller().limit(limits=1, user_api="blas")
+    return context
+
+
+@cache
+def _pool(workers: int, process: int) -> "ThreadPoolExecutor":
+    """One pool for each process, since a forked child inherits no threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(workers, thread_name_prefix=f"mathilda-{process}")
+
+
+@cache
+def _blas_controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
