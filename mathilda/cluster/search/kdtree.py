@@ -3,10 +3,10 @@
 To visit every point that may lie within `reach` of queries[row]:
 
     start_walk(walk, home_leaf(tree, queries, row))    # walk = new_walk(), once for each chunk
-    while (leaf := next_leaf(tree, walk, queries, row, reach)) > 0:
-        for point in range(tree.starts[leaf], tree.stops[leaf]): ...
+    while advance(tree, walk, queries, row, reach):
+        for point in range(tree.starts[walk[LEAF]], tree.stops[walk[LEAF]]): ...
 
-`reach` is a key, is exclusive (see `just_above`), and may shrink along the way. Numba needs the "> 0".
+`reach` is a key, is exclusive (see `just_above`), and may shrink along the way.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from mathilda.cluster.kernels import inline, kernel, run_chunks
 
 LEAF_SIZE = 24
 ROOT = 1
-_DEPTH, _TOP, _STACK = range(3)  # a walk holds its stack's end, the subtree it has covered, and then its stack
+LEAF, _DEPTH, _TOP, _STACK = range(4)  # a walk: its leaf, its stack's end, the subtree covered, its stack
 _NO_GROUP = -2
 
 
@@ -162,30 +162,30 @@ def start_walk(walk: Ints, leaf: int) -> None:
 
 
 @inline
-def next_leaf(tree: KDTree, walk: Ints, queries: Floats, row: int, reach: float) -> int:
-    """The next leaf whose box is within reach of queries[row], near ones first, or 0 when there is none."""
-    return next_leaf_outside(tree, walk, queries, queries, row, reach, tree.axes, _NO_GROUP)
+def advance(tree: KDTree, walk: Ints, queries: Floats, row: int, reach: float) -> bool:
+    """Move walk[LEAF] to the next leaf within reach of queries[row], near ones first; False when there is none."""
+    return advance_outside(tree, walk, queries, queries, row, reach, tree.axes, _NO_GROUP)
 
 
 @inline
-def next_leaf_outside(
+def advance_outside(
     tree: KDTree, walk: Ints, lows: Floats, highs: Floats, row: int, reach: float, node_groups: Ints, group: int
-) -> int:
-    """As `next_leaf`, for a query box, passing over every node v for which node_groups[v] is `group`."""
+) -> bool:
+    """As `advance`, for a query box, passing over every node v for which node_groups[v] is `group`."""
     depth, top = walk[_DEPTH], walk[_TOP]
     while True:
         if depth > _STACK:
             depth -= 1
-            node: int = walk[depth]
+            node = walk[depth]
         elif top == ROOT or _encloses(tree, top, lows, highs, row, reach):
-            return 0
+            return False
         else:
             node, top = top ^ 1, top >> 1
         if node_groups[node] == group or box_gap(tree, node, lows, highs, row) >= reach:
             continue
         if node >= tree.first_leaf:
-            walk[_DEPTH], walk[_TOP] = depth, top
-            return node
+            walk[LEAF], walk[_DEPTH], walk[_TOP] = node, depth, top
+            return True
         nearer = _nearer_child(tree, node, lows, row)
         walk[depth], walk[depth + 1] = nearer ^ 1, nearer
         depth += 2

@@ -7,14 +7,15 @@ from mathilda.cluster.formulas import spatial_key
 from mathilda.cluster.kernels import inline, kernel, run, run_chunks
 from mathilda.cluster.search.index import Shortlists, clear, empty_shortlists, offer
 from mathilda.cluster.search.kdtree import (
+    LEAF,
     LEAF_SIZE,
     KDTree,
+    advance,
+    advance_outside,
     build,
     home_leaf,
     just_above,
     new_walk,
-    next_leaf,
-    next_leaf_outside,
     start_walk,
 )
 
@@ -76,8 +77,8 @@ def _find_neighbours(start: int, stop: int, tree: KDTree, queries: Floats, own: 
         worst = np.inf
         clear(found, 0, worst)
         start_walk(walk, home_leaf(tree, queries, row))
-        while (leaf := next_leaf(tree, walk, queries, row, just_above(worst))) > 0:
-            for point in range(tree.starts[leaf], tree.stops[leaf]):
+        while advance(tree, walk, queries, row, just_above(worst)):
+            for point in range(tree.starts[walk[LEAF]], tree.stops[walk[LEAF]]):
                 key = spatial_key(tree.formula, queries, row, tree.points, point)
                 if key <= worst and not (own and point == row):
                     worst = offer(found, 0, tree.order[point], key)
@@ -114,7 +115,7 @@ def _search_leaves(
             if untested:
                 start_walk(walk, leaf)
                 untested = False
-                sheltered = not next_leaf_outside(tree, walk, tree.lows, tree.highs, leaf, bound, owners, group)
+                sheltered = not advance_outside(tree, walk, tree.lows, tree.highs, leaf, bound, owners, group)
             clear(lists, point, bound)
             if not sheltered:
                 start_walk(walk, leaf)
@@ -127,8 +128,8 @@ def _search_from(
     point: int, tree: KDTree, walk: Ints, owners: Ints, groups: Ints, core: Floats, bound: float, lists: Shortlists
 ) -> float:
     points, group, least = tree.points, groups[point], core[point]
-    while (leaf := next_leaf_outside(tree, walk, points, points, point, bound, owners, group)) > 0:
-        for other in range(tree.starts[leaf], tree.stops[leaf]):
+    while advance_outside(tree, walk, points, points, point, bound, owners, group):
+        for other in range(tree.starts[walk[LEAF]], tree.stops[walk[LEAF]]):
             key = max(spatial_key(tree.formula, points, point, points, other), least, core[other])
             if key < bound and groups[other] != group:
                 bound = offer(lists, point, other, key)

@@ -33,7 +33,7 @@ class ExactSpace(VectorSpace):
     def doubles_decide(self) -> bool:
         if self.formula in (formulas.CANBERRA, formulas.BRAY_CURTIS, formulas.NORMALIZED_SQUARED):
             return False
-        return 4 * self.dimension * self.lengths_to_keys(self.largest_coordinate) < _LARGEST_FAITHFUL_KEY
+        return bool(4 * self.dimension * self.lengths_to_keys(self.largest_coordinate) < _LARGEST_FAITHFUL_KEY)
 
     def _take(self, members: Ints) -> Self:
         space = super()._take(members)
@@ -48,7 +48,7 @@ class ExactSpace(VectorSpace):
         return keys
 
     def _exact_points(self, members: Ints) -> Numbers:
-        rows = self.rows[members].astype(object)
+        rows: Numbers = self.rows[members].astype(object)
         if self.formula in formulas.SPATIAL:
             return rows
         rows = _fractions(rows)

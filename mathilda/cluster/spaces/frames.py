@@ -74,7 +74,9 @@ def column_bounds(rows: Numbers) -> tuple[Numbers, Numbers]:
     else:
         lows, highs = rows.min(axis=0), rows.max(axis=0)
     if rows.dtype == np.float64 and not (np.isfinite(lows).all() and np.isfinite(highs).all()):
-        refuse_rows(~np.isfinite(rows).all(axis=1), "nonfinite", "is infinite or indeterminate. Remove it first.")
+        refuse_rows(
+            ~np.isfinite(np.abs(rows).max(axis=1)), "nonfinite", "is infinite or indeterminate. Remove it first."
+        )
     return lows, highs
 
 

@@ -32,9 +32,9 @@ def as_rows(data: Any) -> Numbers:
         raise Decline("shape", "The data must be a non-empty list of numbers, or of non-empty vectors of one length.")
     rows = rows.reshape(len(rows), -1)
     if rows.dtype.kind == "f" or (rows.dtype.hasobject and all(isinstance(value, float) for value in rows.flat)):
-        return np.require(rows, np.float64, "CW")
+        return np.require(rows, np.float64, ("C", "W"))
     if np.can_cast(rows.dtype, np.int64):
-        return np.require(rows, np.int64, "CW")
+        return np.require(rows, np.int64, ("C", "W"))
     rows = rows.astype(object)
     if all(isinstance(value, int) and -(2**63) <= value < 2**63 for value in rows.flat):
         return rows.astype(np.int64, order="C")
@@ -83,7 +83,7 @@ class VectorSpace(Space):
 
     def at(self, coordinates: Floats) -> Self:
         """The points that have these coordinates, such as means, to be measured against the elements."""
-        coordinates = np.require(coordinates, np.float64, "CW")
+        coordinates = np.require(coordinates, np.float64, ("C", "W"))
         return self._like(self.frame.elements(coordinates), coordinates, None)
 
     def _like(self, rows: Numbers, coordinates: Floats, points: Floats | None) -> Self:
