@@ -1,7 +1,8 @@
 """Kernels: loops over arrays, written once, that run as plain Python until compiling them pays.
 
-Mark a function `@kernel`, and the small functions of its inner loops `@inline`; start it with `run` or `run_chunks`.
-Both take the work: the rough number of inner-loop steps. A kernel calls others by their bare names.
+Mark a function `@kernel`, or `@inline` if it makes no arrays; start either with `run` or `run_chunks`, giving the work:
+the rough number of inner-loop steps. A kernel calls others by their bare names. Hot loops belong in `@inline`
+functions, since threads contend for the reference counts of the arrays that they share.
 """
 
 from collections import Counter

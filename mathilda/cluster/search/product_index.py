@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
 from mathilda.cluster.formulas import SQUARED, spatial_key
-from mathilda.cluster.kernels import inline, kernel, run
+from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.search.index import Shortlists, empty_shortlists, offer
 from mathilda.cluster.threads import in_parallel, serial_blas, spans
 
@@ -75,7 +75,7 @@ class ProductIndex:
         return lists
 
 
-@kernel
+@inline
 def _sift(tile: Singles, scale: float, first_column: int, queries: Side, targets: Side, lists: Shortlists) -> None:
     """Offer each query the points whose lower bound, which is `scale` times a key, does not rule them out."""
     query_points, query_groups, query_core = queries

@@ -21,6 +21,7 @@ from mathilda.cluster.search.kdtree import (
 
 MIXED = -1
 _REMEMBERED_GROUPS = 256
+_Task = tuple[Ints, Ints, Floats, Floats, Bools]  # the nodes' groups, then the arguments of `search_outside`
 
 
 class TreeIndex:
@@ -46,7 +47,7 @@ class TreeIndex:
     def search_outside(self, groups: Ints, core: Floats, bounds: Floats, wanted: Bools, lists: Shortlists) -> None:
         tree, work = self.tree, len(groups) * self.search_work()
         owners = run(node_groups, len(groups), tree, groups)
-        run_chunks(_search_leaves, tree.first_leaf, work, tree, owners, groups, core, bounds, wanted, lists)
+        run_chunks(_search_chunk, tree.first_leaf, work, tree, (owners, groups, core, bounds, wanted), lists)
 
     def likely_isolated(self, count: int) -> Ints:
         tree = self.tree
@@ -88,22 +89,22 @@ def _find_neighbours(start: int, stop: int, tree: KDTree, queries: Floats, own: 
 
 
 @kernel
-def _search_leaves(
-    start: int,
-    stop: int,
-    tree: KDTree,
-    owners: Ints,
-    groups: Ints,
-    core: Floats,
-    bounds: Floats,
-    wanted: Bools,
-    lists: Shortlists,
-) -> None:
+def _search_chunk(start: int, stop: int, tree: KDTree, task: _Task, lists: Shortlists) -> None:
     """Each chunk tightens the groups' bounds in a small table of its own, so that threads never race."""
-    walk, last = new_walk(), lists.keys.shape[1] - 1
     known_groups, known_bounds = np.empty(_REMEMBERED_GROUPS, np.int64), np.empty(_REMEMBERED_GROUPS)
     for slot in range(_REMEMBERED_GROUPS):
         known_groups[slot] = MIXED
+    _search_leaves(start, stop, tree, task, lists, new_walk(), (known_groups, known_bounds))
+
+
+@inline
+def _search_leaves(
+    start: int, stop: int, tree: KDTree, task: _Task, lists: Shortlists, walk: Ints, known: tuple[Ints, Floats]
+) -> None:
+    """A leaf of one group with no other group in reach is sheltered, and its points need no search."""
+    owners, groups, core, bounds, wanted = task
+    known_groups, known_bounds = known
+    last = lists.keys.shape[1] - 1
     for leaf in range(tree.first_leaf + start, tree.first_leaf + stop):
         untested, sheltered = owners[leaf] != MIXED, False
         for point in range(tree.starts[leaf], tree.stops[leaf]):

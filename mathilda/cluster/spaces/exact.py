@@ -51,7 +51,7 @@ class ExactSpace(VectorSpace):
         rows: Numbers = self.rows[members].astype(object)
         if self.formula in formulas.SPATIAL:
             return rows
-        rows = _fractions(rows)
+        rows = np.asarray(_fractions(rows))
         is_centred = self.formula == formulas.NORMALIZED_SQUARED
         return rows - rows.sum(axis=1, keepdims=True) / self.dimension if is_centred else rows
 
