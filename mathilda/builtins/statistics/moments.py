@@ -1,0 +1,151 @@
+"""Means and spreads"""
+
+from mathilda.builtins.statistics.distributions import distribution_of
+from mathilda.builtins.statistics.samples import by_column, statistic
+from mathilda.builtins.statistics.summation import native_total, short_list
+from mathilda.builtins.statistics.terms import Term, value_of
+from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.expr import INERT, LIST, TRUE, Expr, Packed, S, Value, is_list
+from mathilda.numeric.tower import divide
+
+
+def _native_mean(terms: Value) -> Value | None:
+    """The mean of an unpacked list of native numbers, or of short vectors of them."""
+    if type(terms) is not Expr or terms.head is not LIST or not terms.args:
+        return None
+    if (total := native_total(terms.args)) is None:
+        return None
+    count = len(terms.args)
+    if (sums := short_list(total)) is None:
+        return divide(total, count)
+    return Expr(LIST, [each / count if type(each) is float else divide(each, count) for each in sums], INERT)  # type: ignore[misc]
+
+
+@builtin("Mean", scalar=_native_mean)
+def mean(ev: Evaluator, data: Value) -> Value | None:
+    """`Mean[list]` is the average of the elements. Like the other statistics, it treats a matrix column by column.
+
+    >> {Mean[{1, 2, 4}], Mean[{{1, 10}, {3, 20}}], Mean[NormalDistribution[5, 2]]}
+    {7/3, {2, 15}, 5}
+    """
+    if type(data) is Packed:
+        return Term(ev, data).mean().value  # type: ignore[no-any-return]
+    law = distribution_of(ev, data)
+    return value_of(law.mean()) if law else by_column(ev, data, Term.mean)
+
+
+def variance_of(x: Term) -> Term:
+    """Two passes (Chan, Golub and LeVeque 1983), but for rationals, where cancellation loses nothing."""
+    scatter = x.squared_norm() - x.total() ** 2 / len(x) if x.is_rational() else x.centred().squared_norm()
+    return scatter / (len(x) - 1)
+
+
+@builtin("Variance")
+def variance(ev: Evaluator, data: Value) -> Value | None:
+    """`Variance[list]` is the sample variance, with `n - 1` as its divisor. It takes a distribution too.
+
+    >> Variance[{1, 3, 8}]
+    13
+    """
+    law = distribution_of(ev, data)
+    return value_of(law.variance()) if law else by_column(ev, data, variance_of, least=2)
+
+
+@builtin("StandardDeviation")
+def standard_deviation(ev: Evaluator, data: Value) -> Value | None:
+    """`StandardDeviation[list]` is the square root of the `Variance`.
+
+    >> StandardDeviation[{1, 3, 8}]
+    Sqrt[13]
+    """
+    if law := distribution_of(ev, data):
+        return value_of(law.deviation())
+    return by_column(ev, data, lambda x: variance_of(x).sqrt(), least=2)
+
+
+def _central_moment(x: Term, order: Value) -> Term:
+    """Rationals are scaled by their count, which keeps integers whole."""
+    if x.is_rational():
+        return ((x * len(x) - x.total()) ** order).mean() / Term(x.ev, len(x)) ** order
+    return (x.centred() ** order).mean()
+
+
+@builtin("CentralMoment")
+def central_moment(ev: Evaluator, data: Value, order: Value) -> Value | None:
+    """`CentralMoment[list, r]` is the mean `r`-th power of the differences from the mean.
+
+    >> CentralMoment[{1, 2, 6}, 3]
+    6
+    """
+    if is_list(order) or isinstance(order, str):
+        raise Decline("order", "The order of a moment should be a number.")
+    return by_column(ev, data, lambda x: Term(ev, 1) if order == 0 else _central_moment(x, order))
+
+
+def _standardized_moment(x: Term, order: int) -> Term:
+    if (spread := _central_moment(x, 2)).is_zero():
+        raise Decline("zerov", "The data are constant, so their distribution has no shape.")
+    return _central_moment(x, order) / spread ** (Term(x.ev, order) / 2)
+
+
+@statistic("Skewness")
+def skewness(x: Term) -> Term:
+    """`Skewness[list]` measures asymmetry: the third central moment over the second to the power 3/2.
+
+    >> Skewness[{1, 2, 3}]
+    0
+    """
+    return _standardized_moment(x, 3)
+
+
+@statistic("Kurtosis")
+def kurtosis(x: Term) -> Term:
+    """`Kurtosis[list]` is the fourth central moment over the square of the second. For normal data it is near 3.
+
+    >> Kurtosis[{1, 2, 3, 10}]
+    1394/625
+    """
+    return _standardized_moment(x, 4)
+
+
+@statistic("MeanDeviation")
+def mean_deviation(x: Term) -> Term:
+    """`MeanDeviation[list]` is the mean distance from the mean.
+
+    >> MeanDeviation[{1, 2, 6}]
+    2
+    """
+    return abs(x.centred()).mean()
+
+
+@statistic("RootMeanSquare")
+def root_mean_square(x: Term) -> Term:
+    """`RootMeanSquare[list]` is the square root of the mean of the squares.
+
+    >> RootMeanSquare[{1, 7}]
+    5
+    """
+    return (x * x).mean().sqrt()
+
+
+@statistic("GeometricMean")
+def geometric_mean(x: Term) -> Term:
+    """`GeometricMean[list]` is the `n`-th root of the product of the `n` elements.
+
+    >> GeometricMean[{2, 4, 8}]
+    4
+    """
+    if float in x.kinds() and x.under(S.Min).under(S.Greater, 0).value is TRUE:
+        return x.under(S.N).under(S.Log).mean().under(S.Exp)
+    return Term(x.ev, x.ev.call(S.Times, *x.value.args)) ** (1 / Term(x.ev, len(x)))
+
+
+@statistic("HarmonicMean")
+def harmonic_mean(x: Term) -> Term:
+    """`HarmonicMean[list]` is the reciprocal of the mean of the reciprocals.
+
+    >> HarmonicMean[{1, 2, 4}]
+    12/7
+    """
+    least = abs(x).under(S.Min)
+    return least if least.is_zero() else len(x) / (1 / x).total()

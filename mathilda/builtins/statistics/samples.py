@@ -1,0 +1,110 @@
+"""Data as statistics take it: a vector, or rows whose columns are each treated as one."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from mathilda.builtins.statistics.terms import Term
+from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.expr import (
+    INFINITY,
+    LITERALS,
+    NEGATIVE_INFINITY,
+    REALS,
+    Association,
+    Compound,
+    Expr,
+    Packed,
+    S,
+    Value,
+    from_array,
+    is_list,
+    listed,
+    ordering,
+    packed,
+    plain_list,
+)
+from mathilda.syntax import short_form
+
+Formula: TypeAlias = Callable[[Term], Term]
+
+_DIGITS_TO_ORDER = 50
+
+
+def elements(data: Value) -> Expr | None:
+    """The list of the elements of a list, an array or an association. None for what may yet become one."""
+    if is_list(shown := plain_list(data)):
+        return packed(shown)
+    if isinstance(data, Association):
+        return packed(Expr(S.List, data.args, data.stamp))
+    if type(data) in LITERALS:
+        raise Decline("list", f"{short_form(data)} should be a list or an association.")
+    return None
+
+
+def sample(data: Value, least: int = 1) -> Expr | None:
+    """As `elements`, for a statistic that needs so many."""
+    rows = elements(data)
+    if rows is not None and rows.length < least:
+        raise Decline("shlen", f"{short_form(data)} should have at least {least} element{'s' * (least > 1)}.")
+    return rows
+
+
+def is_row(value: Value) -> bool:
+    return is_list(value) or isinstance(value, Association)
+
+
+def columns_of(rows: Expr) -> Compound | None:
+    """The columns of a list of lists or of associations, in a container like a row. None for a vector."""
+    if type(rows) is Packed:
+        return from_array(rows.array.swapaxes(0, 1).copy()) if rows.array.ndim > 1 else None  # type: ignore[return-value]
+    items: Sequence[Any] = rows.args
+    if LITERALS.issuperset(map(type, items)) or not any(map(is_row, items)):
+        return None
+    first = items[0]
+    if all(is_list(row) and row.length == first.length for row in items):
+        cells = [row.args for row in items]
+    elif all(isinstance(row, Association) and row.entries.keys() == first.entries.keys() for row in items):
+        cells = [[row.entries[name] for name in first.entries] for row in items]
+    else:
+        raise Decline("rectt", f"The rows of {short_form(rows)} should all have the same length, or the same keys.")
+    return first.with_args([packed(Expr(S.List, column, rows.stamp)) for column in zip(*cells)])  # type: ignore[no-any-return]
+
+
+def by_column(ev: Evaluator, data: Value, formula: Formula, least: int = 1) -> Value | None:
+    """A statistic of a vector, or of each column of an array."""
+
+    def of(rows: Any) -> Any:
+        columns = columns_of(rows)
+        return formula(Term(ev, rows)).value if columns is None else columns.with_args(list(map(of, columns.args)))
+
+    return None if (rows := sample(data, least)) is None else of(rows)
+
+
+def statistic(name: str) -> Callable[[Formula], Formula]:
+    """Make a formula on a vector the meaning of `name[data]`. Its docstring documents the builtin."""
+
+    def register(formula: Formula) -> Formula:
+        def of_data(ev: Evaluator, data: Value) -> Value | None:
+            return by_column(ev, data, formula)
+
+        of_data.__module__ = formula.__module__
+        builtin(name, doc=formula.__doc__)(of_data)
+        return formula
+
+    return register
+
+
+def real_keys(vector: Term) -> Sequence[Any]:
+    """Numbers that are in the order of the elements, which have to be real."""
+    keys = vector if vector.kinds() <= REALS else vector.under(S.N, _DIGITS_TO_ORDER)
+    for item, near in zip(vector.value.args, keys.value.args):
+        if type(near) not in REALS and near not in (INFINITY, NEGATIVE_INFINITY):
+            raise Decline("rectn", f"{short_form(item)} is not a real number.")
+    return keys.value.args  # type: ignore[no-any-return]
+
+
+def ascending(vector: Term) -> Term:
+    """Real quantities in order of value."""
+    if type(vector.value) is Packed:
+        return vector.under(S.Sort)
+    return Term(vector.ev, listed(map(vector.value.part, ordering(real_keys(vector)))))

@@ -1,0 +1,98 @@
+"""Adding up the elements of a list, in one order whether or not it is packed, so that both round alike."""
+
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from mathilda.evaluator import Decline, Evaluator
+from mathilda.expr import INERT, LIST, Array, Expr, Packed, S, Value, from_array, is_list, packed
+from mathilda.numeric.tower import LARGEST, exact
+
+NATIVE = frozenset({int, float, Fraction})
+"""The numbers that Python's own operators serve."""
+
+_RUN = 16
+_SHORT = 64
+
+
+def short_list(value: Any) -> Sequence[Any] | None:
+    """The elements of a list that is not empty, and is too short to be packed for its length alone."""
+    return value.args if type(value) is Expr and value.head is LIST and 0 < len(value.args) < _SHORT else None
+
+
+def native_number(result: Any) -> Any:
+    """The value that Python's arithmetic arrived at, or None if a double overflowed on the way."""
+    if type(result) is float:
+        return result if -LARGEST <= result <= LARGEST else None
+    return result if type(result) is int else exact(result)
+
+
+def _pairwise(terms: Any, add_each: Callable[[Any, Any], Any]) -> Any:
+    """Pairwise summation (Higham 1993): the error grows with the logarithm of the count."""
+    odd_ones = []
+    while (count := len(terms)) > _RUN:
+        half = count // 2
+        odd_ones += list(terms[2 * half :])
+        terms = add_each(terms[:half], terms[half : 2 * half])
+    return reduce(operator.add, odd_ones, reduce(operator.add, terms))
+
+
+def _add_lists(left: Sequence[Any], right: Sequence[Any]) -> list[Any]:
+    return list(map(operator.add, left, right))
+
+
+def native_sum(terms: Sequence[Any]) -> Any:
+    """The sum of one or more native numbers. None for other terms, and on overflow."""
+    if not NATIVE.issuperset(map(type, terms)):
+        return None
+    try:
+        return native_number(reduce(operator.add, terms) if len(terms) <= _RUN else _pairwise(terms, _add_lists))
+    except OverflowError:
+        return None
+
+
+def native_total(terms: Sequence[Any]) -> Any:
+    """The sum of one or more native numbers, or of short vectors of them; otherwise None."""
+    if (first := short_list(terms[0])) is None:
+        return native_sum(terms)
+    width = len(first)
+    rows = [row.args for row in terms if type(row) is Expr and row.head is LIST and len(row.args) == width]
+    if len(rows) < len(terms) or None in (sums := list(map(native_sum, zip(*rows)))):
+        return None
+    return Expr(LIST, sums, INERT)
+
+
+def magnitude(integers: Array) -> int:
+    """The greatest absolute value."""
+    return max(int(integers.max()), -int(integers.min()))
+
+
+def widened(integers: Array, factor: int) -> Array:
+    """The same integers, in a type that can hold `factor` times any of them."""
+    return integers if magnitude(integers) * factor < 2**63 else integers.astype(object)
+
+
+def array_total(array: Array, axis: int = 0) -> Value | None:
+    """The sums along an axis, or None if a double overflows."""
+    import numpy as np
+
+    if array.dtype.kind == "i":
+        return from_array(widened(array, array.shape[axis]).sum(axis))
+    with np.errstate(all="ignore"):
+        sums = _pairwise(np.moveaxis(array, axis, 0) if axis else array, operator.add)
+    return from_array(sums) if np.isfinite(sums).all() else None
+
+
+def total_of(ev: Evaluator, terms: Expr) -> Value:
+    """The sum of the elements of a list."""
+    if not terms.length:
+        return 0
+    if type(terms) is not Packed and (quick := native_total(terms.args)) is not None:
+        return quick  # type: ignore[no-any-return]
+    if type(tight := packed(terms)) is Packed and (sums := array_total(tight.array)) is not None:
+        return sums
+    if len({term.length for term in terms.args if is_list(term)}) > 1:
+        raise Decline("tllen", "Lists of different lengths cannot be added.")
+    return ev.call(S.Plus, *terms.args)
