@@ -21,6 +21,7 @@ from mathilda.expr import (
     listed,
     plain_list,
 )
+from mathilda.formats.columns import Columns
 from mathilda.syntax import short_form
 
 _ALL, _SPAN, _KEY = S.All, S.Span, S.Key
@@ -135,6 +136,9 @@ def _several(container: Compound, specification: Value, deeper: Sequence[Value])
         return picked
     if type(picked) is Packed and len(deeper) < picked.array.ndim and 0 not in deeper:
         return _columns(picked, deeper)
+    if type(picked) is Columns and len(deeper) == 1 and 0 not in deeper:
+        row: Any = picked.part(-1)
+        return picked.across(index(row, deeper[0]) if type(deeper[0]) is int else indices(row, deeper[0]))
     return picked.with_args([part(item, *deeper) for item in picked.args])
 
 

@@ -1,0 +1,137 @@
+"""Files and folders"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mathilda.builtins.files.transfer import or_failed
+from mathilda.evaluator import Count, Decline, Evaluator, builtin
+from mathilda.expr import INFINITY, TRUE, S, Value, from_array, listed, one_or_many, same
+from mathilda.formats.storage import read_file, reporting
+from mathilda.memory import require_memory
+from mathilda.syntax import short_form
+
+_BINARY_TYPES = {
+    "Byte": "u1",
+    **{f"Integer{bits}": f"i{bits // 8}" for bits in (8, 16, 32, 64)},
+    **{f"UnsignedInteger{bits}": f"u{bits // 8}" for bits in (8, 16, 32, 64)},
+    **{f"Real{bits}": f"f{bits // 8}" for bits in (32, 64)},
+}
+
+
+@builtin("BinaryReadList")
+def binary_read_list(ev: Evaluator, name: str, kind: str = "Byte", count: Count | None = None) -> Value:
+    """`BinaryReadList["file"]` lists a file's bytes. `BinaryReadList["file", type, n]` reads up to `n` numbers.
+
+    The types are `"Byte"`, `"Integer8"` to `"Integer64"`, `"UnsignedInteger8"` to `"UnsignedInteger64"`, `"Real32"`
+    and `"Real64"`, all little-endian.
+
+    >> Export["a.txt", "AB"]; BinaryReadList["a.txt"]
+    {65, 66}
+    """
+    import numpy as np
+
+    if kind not in _BINARY_TYPES:
+        raise Decline("format", f"{short_form(kind)} is not a type. There are {', '.join(_BINARY_TYPES)}.")
+
+    def work() -> Value:
+        content, dtype = read_file(name), np.dtype("<" + _BINARY_TYPES[kind])
+        numbers = np.frombuffer(content, dtype, len(content) // dtype.itemsize)[:count]
+        require_memory(8 * numbers.size)
+        return from_array(numbers)
+
+    return or_failed(ev, S.BinaryReadList, work)
+
+
+@builtin("FileExistsQ")
+def file_exists_q(name: str) -> bool:
+    """`FileExistsQ["name"]` says whether there is such a file or folder.
+
+    >> FileExistsQ["missing.csv"]
+    False
+    """
+    return "\0" not in name and os.path.exists(os.path.expanduser(name))
+
+
+def _strings(value: Value) -> list[str]:
+    names = [name for name in one_or_many(value) if isinstance(name, str) and "\0" not in name]
+    if len(names) < len(one_or_many(value)):
+        raise Decline("strs", f"{short_form(value)} should be a name or a list of names.")
+    return names
+
+
+@builtin("FileNames")
+def file_names(ev: Evaluator, forms: Value = "*", folders: Value = "", depth: Value = 1) -> Value:
+    """`FileNames[form]` lists, in order, the names in the current folder that match a string pattern.
+
+    In a string, `*` stands for any characters. `FileNames[form, folders, n]` looks in others, `n` levels down.
+
+    >> Export["b.csv", {1}]; Export["a.csv", {1}]; Export["c.txt", ""]; FileNames["*.csv"]
+    {"a.csv", "b.csv"}
+    """
+    if not same(depth, INFINITY) and (type(depth) is not int or depth < 1):
+        raise Decline("innf", f"The depth {short_form(depth)} should be a positive integer or Infinity.")
+    found = set()
+    for folder in _strings(folders):
+        for form in one_or_many("*" if forms is S.All else forms):
+            within, form = os.path.split(form) if isinstance(form, str) else ("", form)
+            for path in _entries(os.path.join(folder, within), depth if type(depth) is int else -1):
+                if _matches(ev, os.path.basename(path), form):
+                    found.add(path)
+    return ev.call(S.Sort, listed(found))
+
+
+def _matches(ev: Evaluator, name: str, form: Value) -> bool:
+    if isinstance(form, str):
+        return bool(re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", form))), name, re.DOTALL))
+    return ev.call(S.StringMatchQ, name, form) is TRUE
+
+
+def _entries(folder: str, depth: int) -> Iterator[str]:
+    """Links to folders are not followed, and a folder that cannot be read has no entries."""
+    _, folders, files = next(os.walk(os.path.expanduser(folder) or "."), ("", [], []))
+    yield from (os.path.join(folder, name) for name in folders + files)
+    for path in (os.path.join(folder, name) for name in folders if depth != 1):
+        if not os.path.islink(path):
+            yield from _entries(path, depth - 1)
+
+
+@builtin("FileNameJoin")
+def file_name_join(*parts: Value) -> str:
+    """`FileNameJoin[{"folder", "name"}]` joins the parts of a file's name.
+
+    >> FileNameJoin[{"data", "sites.csv"}]
+    "data/sites.csv"
+    """
+    first, *others = [name for part in parts for name in _strings(part)] or [""]
+    if not others:
+        return first and str(Path(first))
+    return str(Path(first or os.sep, *(name.lstrip("/" + os.sep) for name in others)))
+
+
+@builtin("Directory")
+def directory() -> str:
+    """`Directory[]` is the current folder.
+
+    >> FileExistsQ[Directory[]]
+    True
+    """
+    with reporting("find", "the current folder"):
+        return os.getcwd()
+
+
+@builtin("SetDirectory")
+def set_directory(ev: Evaluator, name: str = "~") -> Value:
+    """`SetDirectory["folder"]` makes a folder the current one, for the whole process, and gives its full name.
+
+    >> SetDirectory["."] === Directory[]
+    True
+    """
+
+    def work() -> Value:
+        with reporting("enter", name) as path:
+            os.chdir(path)
+        return directory()
+
+    return or_failed(ev, S.SetDirectory, work)
