@@ -3,7 +3,7 @@
 from mathilda.builtins.statistics.distributions import distribution_of
 from mathilda.builtins.statistics.samples import by_column, statistic
 from mathilda.builtins.statistics.summation import native_total, short_list
-from mathilda.builtins.statistics.terms import Term, value_of
+from mathilda.builtins.statistics.terms import LEAST_SAFE_SQUARE, Term, value_of
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import INERT, LIST, TRUE, Expr, Packed, S, Value, is_list
 from mathilda.numeric.tower import divide
@@ -40,6 +40,12 @@ def variance_of(x: Term) -> Term:
     return scatter / (len(x) - 1)
 
 
+def deviation_of(x: Term) -> Term:
+    if type((variance := variance_of(x)).value) is float and variance.value < LEAST_SAFE_SQUARE:
+        return x.centred().norm() / Term(x.ev, len(x) - 1.0).sqrt()
+    return variance.sqrt()
+
+
 @builtin("Variance")
 def variance(ev: Evaluator, data: Value) -> Value | None:
     """`Variance[list]` is the sample variance, with `n - 1` as its divisor. It takes a distribution too.
@@ -60,7 +66,7 @@ def standard_deviation(ev: Evaluator, data: Value) -> Value | None:
     """
     if law := distribution_of(ev, data):
         return value_of(law.deviation())
-    return by_column(ev, data, lambda x: variance_of(x).sqrt(), least=2)
+    return by_column(ev, data, deviation_of, least=2)
 
 
 def _central_moment(x: Term, order: Value) -> Term:

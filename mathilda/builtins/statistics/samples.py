@@ -1,5 +1,6 @@
 """Data as statistics take it: a vector, or rows whose columns are each treated as one."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from mathilda.expr import (
     NEGATIVE_INFINITY,
     REALS,
     Association,
+    BigReal,
     Compound,
     Expr,
     Packed,
@@ -18,15 +20,15 @@ from mathilda.expr import (
     Value,
     from_array,
     is_list,
-    listed,
-    ordering,
     packed,
     plain_list,
 )
+from mathilda.numeric.tower import exact
 from mathilda.syntax import short_form
 
 Formula: TypeAlias = Callable[[Term], Term]
 
+INFINITIES: dict[Value, float] = {INFINITY: math.inf, NEGATIVE_INFINITY: -math.inf}
 _DIGITS_TO_ORDER = 50
 
 
@@ -70,6 +72,15 @@ def columns_of(rows: Expr) -> Compound | None:
     return first.with_args([packed(Expr(S.List, column, rows.stamp)) for column in zip(*cells)])  # type: ignore[no-any-return]
 
 
+def variables_of(ev: Evaluator, rows: Expr) -> Term:
+    """The list of the columns of a matrix, or of a vector alone."""
+    columns = columns_of(rows)
+    variables: Any = ev.list_of([rows]) if columns is None else elements(columns)
+    if not variables.length or any(columns_of(column) is not None for column in variables.args):
+        raise Decline("matrix", f"{short_form(rows)} should be a vector or a matrix.")
+    return Term(ev, variables)
+
+
 def by_column(ev: Evaluator, data: Value, formula: Formula, least: int = 1) -> Value | None:
     """A statistic of a vector, or of each column of an array."""
 
@@ -95,16 +106,21 @@ def statistic(name: str) -> Callable[[Formula], Formula]:
 
 
 def real_keys(vector: Term) -> Sequence[Any]:
-    """Numbers that are in the order of the elements, which have to be real."""
+    """Python numbers that are in the order of the elements, which have to be real."""
     keys = vector if vector.kinds() <= REALS else vector.under(S.N, _DIGITS_TO_ORDER)
-    for item, near in zip(vector.value.args, keys.value.args):
-        if type(near) not in REALS and near not in (INFINITY, NEGATIVE_INFINITY):
-            raise Decline("rectn", f"{short_form(item)} is not a real number.")
-    return keys.value.args  # type: ignore[no-any-return]
+    return list(map(_comparable, vector.value.args, keys.value.args))
+
+
+def _comparable(item: Value, near: Value) -> Any:
+    if type(near) in REALS:
+        return exact(near) if type(near) is BigReal else near
+    if near not in INFINITIES:
+        raise Decline("rectn", f"{short_form(item)} is not a real number.")
+    return INFINITIES[near]
 
 
 def ascending(vector: Term) -> Term:
     """Real quantities in order of value."""
     if type(vector.value) is Packed:
         return vector.under(S.Sort)
-    return Term(vector.ev, listed(map(vector.value.part, ordering(real_keys(vector)))))
+    return Term(vector.ev, vector.value.pick(sorted(range(len(vector)), key=real_keys(vector).__getitem__)))

@@ -11,7 +11,7 @@ from mathilda.evaluator import Evaluator
 from mathilda.expr import NUMBERS, REALS, Packed, S, Symbol, Value, is_list
 from mathilda.numeric.tower import is_zero
 
-_LEAST_SAFE_SQUARE = 1e-280
+LEAST_SAFE_SQUARE = 1e-280
 _MAGNIFIER = 2.0**600
 
 
@@ -108,7 +108,7 @@ class Term:
 
     def norm(self) -> Term:
         square = self.squared_norm()
-        if type(square.value) is float and square.value < _LEAST_SAFE_SQUARE:
+        if type(square.value) is float and square.value < LEAST_SAFE_SQUARE:
             return (self * _MAGNIFIER).squared_norm().sqrt() / _MAGNIFIER
         return square.sqrt()
 

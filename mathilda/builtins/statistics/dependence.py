@@ -1,0 +1,93 @@
+"""Covariance and correlation"""
+
+from collections.abc import Callable
+
+from mathilda.builtins.lists.shape import require_cells
+from mathilda.builtins.statistics.distributions import distribution_of
+from mathilda.builtins.statistics.moments import variance_of
+from mathilda.builtins.statistics.samples import is_row, sample, variables_of
+from mathilda.builtins.statistics.terms import Term, value_of
+from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.expr import S, Value, listed
+
+
+def _each(variables: Term, formula: Callable[[Term], Term]) -> Term:
+    return Term(variables.ev, variables.ev.list_of([formula(each).value for each in variables]))
+
+
+def _outer(left: Term, right: Term) -> Term:
+    return _each(left, lambda factor: right * factor)
+
+
+def _covariances(left: Term, right: Term) -> Term:
+    """Between each variable of one list and each of another. Rationals need no centring, so integers stay whole."""
+    count = len(left[0])
+    if left.is_rational() and right.is_rational():
+        excess = _outer(_each(left, Term.total), _each(right, Term.total))
+        return (left @ right.conjugate().under(S.Transpose) * count - excess) / (count * (count - 1))
+    ours = _each(left, Term.centred)
+    theirs = ours if right is left else _each(right, Term.centred)
+    return ours @ theirs.conjugate().under(S.Transpose) / (count - 1)
+
+
+def _normalised(covariances: Term, ours: Term, theirs: Term) -> Term:
+    """Correlations from covariances and the two lists of variances."""
+    if any(variance.is_zero() for variance in (*ours, *theirs)):
+        raise Decline("zerosd", "A constant variable has no correlation.")
+    return covariances / _outer(ours, theirs).sqrt()
+
+
+def _among(covariances: Term) -> Term:
+    variances = covariances.under(S.Diagonal)
+    return _normalised(covariances, variances, variances)
+
+
+def _correlations(left: Term, right: Term) -> Term:
+    covariances = _covariances(left, right)
+    if right is left:
+        correlations = _among(covariances)
+    else:
+        correlations = _normalised(covariances, _each(left, variance_of), _each(right, variance_of))
+    return correlations.under(S.Clip, listed((-1.0, 1.0))) if correlations.kinds() == {float} else correlations
+
+
+def _pairwise(ev: Evaluator, first: Value, second: Value | None, measure: Callable[[Term, Term], Term]) -> Value | None:
+    """A measure between the columns of two samples, with no level for a sample that is a vector."""
+    ours, theirs = sample(first, least=2), sample(first if second is None else second, least=2)
+    if ours is None or theirs is None:
+        return None
+    if ours.length != theirs.length:
+        raise Decline("vctmat", f"The two samples should be equally long, and have {ours.length} and {theirs.length}.")
+    left = variables_of(ev, ours)
+    right = left if second is None else variables_of(ev, theirs)
+    require_cells([len(left), len(right)])
+    table = measure(left, right)
+    if not is_row(theirs.part(0)):
+        table = _each(table, lambda row: row[0])
+    return value_of(table if is_row(ours.part(0)) else table[0])
+
+
+@builtin("Covariance")
+def covariance(ev: Evaluator, first: Value, second: Value | None = None) -> Value | None:
+    """`Covariance[v, w]` is the sample covariance of two vectors.
+
+    `Covariance[m]` is the matrix of those between the columns of `m`, and `Covariance[m1, m2]` of two matrices.
+
+    >> Covariance[{{1, 2}, {2, 1}, {6, 9}}]
+    {{7, 11}, {11, 19}}
+    """
+    if second is None and (law := distribution_of(ev, first)):
+        return value_of(law.covariance())
+    return _pairwise(ev, first, second, _covariances)
+
+
+@builtin("Correlation")
+def correlation(ev: Evaluator, first: Value, second: Value | None = None) -> Value | None:
+    """`Correlation[v, w]` is Pearson's correlation of two vectors. It takes the other forms of `Covariance`.
+
+    >> Correlation[{1, 2, 3}, {1, 3, 2}]
+    1/2
+    """
+    if second is None and (law := distribution_of(ev, first)):
+        return None if (matrix := law.covariance()) is None else value_of(_among(matrix))
+    return _pairwise(ev, first, second, _correlations)
