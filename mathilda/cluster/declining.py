@@ -1,36 +1,22 @@
 """How a request is refused."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
+
+from mathilda.declining import Decline as Decline
+from mathilda.declining import nearest_name
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _ALWAYS_FITS = 2**26
 
 
-class Decline(Exception):
-    """A refusal, shown as `FindClusters::tag: text`.
-
-    The text names the cause, the position (from 1) of the offending element, and any call that would work.
-    """
-
-    def __init__(self, tag: str, text: str) -> None:
-        super().__init__(tag, text)
-        self.tag, self.text = tag, text
-
-    def __str__(self) -> str:
-        return self.text
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Collection[str]) -> str:
     """A sentence that offers the known name nearest to a mistyped one, or all of them when none is near."""
-    from difflib import get_close_matches
-
-    spellings = {candidate.lower(): f'"{candidate}"' for candidate in known}
-    if nearest := get_close_matches(name.lower(), spellings, n=1):
-        return f"Did you mean {spellings[nearest[0]]}?"
-    return f"Use one of {', '.join(spellings.values())}." if spellings else "There are none."
+    if nearest := nearest_name(name, known):
+        return f'Did you mean "{nearest}"?'
+    return "Use one of {}.".format(", ".join(f'"{each}"' for each in known)) if known else "There are none."
 
 
 def require_memory(size: float, purpose: str, remedy: str = "Use fewer elements.") -> None:

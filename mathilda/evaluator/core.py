@@ -29,6 +29,7 @@ from mathilda.evaluator.scope import Scope, TailCall
 from mathilda.evaluator.signals import Break, Continue, Decline, Return, Runaway, Throw
 from mathilda.evaluator.signature import Signature, option_rules
 from mathilda.expr import (
+    FAILED,
     FALSE,
     INERT,
     LIST,
@@ -79,6 +80,7 @@ class Evaluator:
 
     def run(self, statement: Value) -> Value:
         """Evaluate a whole input. Only Abort, KeyboardInterrupt and SystemExit come out of it."""
+        self.messages.shown.clear()
         try:
             return self.evaluate(statement)
         except Return as signal:
@@ -92,6 +94,9 @@ class Evaluator:
             thrown = call(S.Throw, signal.value, *([] if signal.tag is None else [signal.tag]))
             self.message("Throw", "nocatch", f"{short_form(thrown)} is not inside a Catch for it.")
             return call(S.Hold, thrown)
+        except MemoryError as error:
+            self.message(S.General, "nomem", str(error) or "The evaluation ran out of memory.")
+            return FAILED
         except RecursionError:
             self.message("$RecursionLimit", "reclim", "The evaluation is nested too deeply to go on.")
             return _terminated(Runaway("RecursionLimit"))

@@ -8,11 +8,10 @@ from typing import Any
 from mathilda.evaluator.frames import Code, Frame, Role, Run, is_slot
 from mathilda.evaluator.quoting import uses_slots
 from mathilda.evaluator.scope import Scope, lazily
-from mathilda.expr import INERT, Association, Expr, S, Value, call, one_or_many
+from mathilda.expr import INERT, SETTLED, Association, Expr, S, Value, call, one_or_many
 from mathilda.syntax import short_form
 
 _FUNCTION, _SEQUENCE = S.Function, S.Sequence
-_NEVER_STALE = INERT - 1
 
 
 class Template:
@@ -56,7 +55,7 @@ class Closure(Expr):
 
     def __init__(self, template: Template, frame: Frame) -> None:
         self.head = _FUNCTION
-        self.stamp = _NEVER_STALE
+        self.stamp = SETTLED
         self.digest = None
         self.template = template
         self.attributes = template.attributes

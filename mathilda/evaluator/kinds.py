@@ -43,7 +43,7 @@ def _machine_integer(least: int) -> Callable[[Value], int | None]:
 
 
 def _machine_real(value: Value) -> float | None:
-    return float(exact(value)) if isinstance(value, Real) and abs(exact(value)) <= LARGEST else None
+    return float(exact(value)) if isinstance(value, Real) and -LARGEST <= exact(value) <= LARGEST else None
 
 
 def _list(value: Value) -> Expr | None:

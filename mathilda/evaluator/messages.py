@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from mathilda.declining import nearest_name
+
 _MOST_REPEATS = 3
 
 
@@ -54,6 +56,4 @@ def is_named(name: str, names: set[str]) -> bool:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
-    from difflib import get_close_matches
-
-    return "".join(f" Did you mean {match}?" for match in get_close_matches(name, list(known), 1))
+    return f" Did you mean {nearest}?" if (nearest := nearest_name(name, known)) else ""

@@ -137,7 +137,7 @@ class RuleSet:
         self.rules = rules
 
     def remove(self, pattern: Value) -> bool:
-        if isinstance(pattern, Expr) and self.literals.pop(_literal_key(pattern.args), None):
+        if isinstance(pattern, Expr) and self.literals.pop(_literal_key(pattern.args), None) is not None:
             return True
         before, unwanted = len(self.rules), anonymous(pattern)
         self.rules = [rule for rule in self.rules if not same(anonymous(rule.pattern), unwanted)]
@@ -161,7 +161,7 @@ def predicate(ev: Evaluator, pattern: Value) -> Callable[[Value], bool]:
 
 def replacement(ev: Evaluator, rule: Expr) -> Rule:
     """The analysis of `lhs -> rhs` or `lhs :> rhs`. Its `apply` gives the replacement, unevaluated, or None."""
-    return cached(ev, rule, lambda: Rule(ev, *rule.args))
+    return cached(ev, rule, lambda: Rule(ev, rule.args[0], rule.args[1]))
 
 
 def cached(ev: Evaluator, name: Hashable, analyse: Callable[[], T]) -> T:

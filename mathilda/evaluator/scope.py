@@ -147,7 +147,7 @@ class Scope:
         """A form that cannot read its arguments may manage after substitution. If not, it declines when it is run."""
         signature = builtin.form_signature
         try:
-            return signature and signature.invoke(self, self.ev, expr.args, None)
+            return signature.invoke(self, self.ev, expr.args, None) if signature else None
         except Decline as decline:
             leave, cause = self.leaving(head, *expr.args), decline
         return self.substituted(expr) if self.mentioned_in(expr) else lambda frame: leave(frame, cause)

@@ -1,14 +1,7 @@
 """The ways to leave an evaluation early."""
 
+from mathilda.declining import Decline as Decline
 from mathilda.expr import Value
-
-
-class Decline(Exception):
-    """A builtin leaves its call unevaluated, with the message `Head::tag: text`."""
-
-    def __init__(self, tag: str, text: str) -> None:
-        self.tag = tag
-        self.text = text
 
 
 class Signal(BaseException):

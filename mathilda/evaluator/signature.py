@@ -19,7 +19,8 @@ class Signature:
     """Positional parameters take arguments, and keyword-only ones take options: `same_test` is `SameTest`.
 
     A first parameter named `ev` or `scope` gets the context, and `**options` any other option by its name. An option
-    whose default is None gets None for `Automatic`. A `bool` or a `list` returned becomes its value.
+    whose default is None gets None for `Automatic`. Builtins that share options take one keyword-only NamedTuple of
+    them. A `bool` or a `list` returned becomes its value.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -35,9 +36,11 @@ class Signature:
         self.fixed = len(fixed)
         self.kinds = [(index, kind) for index, each in enumerate(fixed) if (kind := _kind(each.annotation))]
         self.rest_kind = _kind(rest[0].annotation) if rest else None
-        self.options = {
-            each.name.title().replace("_", ""): each for each in parameters if each.kind is each.KEYWORD_ONLY
-        }
+        named = [each for each in parameters if each.kind is each.KEYWORD_ONLY]
+        self.bundle = named[0] if named and named[0].default is named[0].empty else None
+        if self.bundle:
+            named = list(inspect.signature(self.bundle.annotation).parameters.values())
+        self.options = {each.name.title().replace("_", ""): each for each in named}
         self.open_to_options = any(each.kind is each.VAR_KEYWORD for each in parameters)
         self.takes_options = bool(self.options) or self.open_to_options
 
@@ -46,6 +49,8 @@ class Signature:
         if self.takes_options:
             args, options = self._split(args)
             keywords = self._keywords(ev, {**defaults, **options} if defaults else options)
+            if self.bundle:
+                keywords = {self.bundle.name: self.bundle.annotation(**keywords)}
         if not self.least <= len(args) <= self.most:
             raise self._wrong_count(len(args))
         if self.kinds or self.rest_kind:

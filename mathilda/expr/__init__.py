@@ -40,6 +40,7 @@ from mathilda.expr.values import (
     LITERALS,
     NUMBERS,
     REALS,
+    SETTLED,
     Association,
     BigReal,
     Complex,
@@ -58,9 +59,9 @@ from mathilda.expr.values import (
 
 __all__ = [
     "ABORTED", "COMPLEX_INFINITY", "FAILED", "FALSE", "INERT", "INFINITY", "LIST", "LITERALS", "NEGATIVE_INFINITY",
-    "NONE", "NULL", "NUMBERS", "REALS", "TRUE", "Array", "Association", "BigReal", "Complex", "Compound", "Exact",
-    "Expr", "Number", "Packed", "Real", "S", "Symbol", "Value", "as_array", "boolean", "call", "from_array", "has_head",
-    "head_of", "in_order", "is_large", "is_list", "is_rule", "key", "listed", "one_or_many", "ordering", "packed",
-    "plain_list", "root_symbol", "same", "shape_and_leaves", "sort_key", "subexpressions", "symbol", "unkey",
+    "NONE", "NULL", "NUMBERS", "REALS", "SETTLED", "TRUE", "Array", "Association", "BigReal", "Complex", "Compound",
+    "Exact", "Expr", "Number", "Packed", "Real", "S", "Symbol", "Value", "as_array", "boolean", "call", "from_array",
+    "has_head", "head_of", "in_order", "is_large", "is_list", "is_rule", "key", "listed", "one_or_many", "ordering",
+    "packed", "plain_list", "root_symbol", "same", "shape_and_leaves", "sort_key", "subexpressions", "symbol", "unkey",
     "worth_packing",
 ]  # fmt: skip

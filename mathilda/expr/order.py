@@ -73,6 +73,8 @@ def _text_key(text: str) -> tuple[str, str]:
 
 
 def _number_key(number: Any) -> Token:
+    re: Any
+    im: Any
     re, im = (number.re, number.im) if type(number) is Complex else (number, 0)
     exact = type(re) in (int, Fraction)
     re, im = (Fraction(*part.as_integer_ratio()) if type(part) is BigReal else part for part in (re, im))

@@ -1,10 +1,10 @@
 """Every symbol by name. This module is imported as `S`, so that `S.Plus` is the symbol `Plus`."""
 
-from mathilda.expr.values import Symbol, symbol
+from mathilda.expr import values as _values
 
 
-def __getattr__(name: str) -> Symbol:
+def __getattr__(name: str) -> _values.Symbol:
     if name.startswith("__"):
         raise AttributeError(name)
-    globals()[name] = found = symbol(name)
+    globals()[name] = found = _values.symbol(name)
     return found

@@ -15,6 +15,8 @@ sys.set_int_max_str_digits(0)
 
 INERT = sys.maxsize
 """The stamp of plain data, which mentions no symbol that a program could define."""
+SETTLED = INERT - 1
+"""The stamp of a function or a model, which no later definition changes."""
 
 
 class Symbol:

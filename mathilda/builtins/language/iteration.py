@@ -33,7 +33,7 @@ def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, I
     if not isinstance(steps, Real):
         bounds = short_form(call(S.List, start, stop, step))
         raise Decline("iterb", f"The start, end and step {bounds} do not make a finite run of real numbers.")
-    slack = 0 if isinstance(steps, int | Fraction) else _ROUNDING_SLACK * (1 + abs(exact(steps)))
+    slack = 0 if isinstance(steps, int | Fraction) else _ROUNDING_SLACK * (1 + abs(Fraction(exact(steps))))
     count = max(math.floor(exact(steps) + slack) + 1, 0)
     return count, (ev.call(S.Plus, start, ev.call(S.Times, index, step)) for index in range(count))
 

@@ -50,7 +50,7 @@ class Place:
 
     def edit(self, change: Callable[[Any], object], added: Sequence[Value]) -> Value:
         """Change the container here, whose `args` are a list or which is an association, by putting in these values."""
-        container = _copy(self.get())
+        container: Compound = _copy(self.get())
         change(container)
         container.stamp = 0
         self.set(container)

@@ -68,7 +68,7 @@ def atom_q(value: Value) -> bool:
 
 
 @builtin("Symbol")
-def symbol_(name: str) -> Value:
+def symbol_(name: str) -> Symbol:
     """`Symbol["name"]` is the symbol with that name. `Symbol` is also the head of every symbol.
 
     >> Symbol["Plus"][1, 2]
@@ -205,7 +205,7 @@ def clear(ev: Evaluator, *targets: Value) -> Value:
     """
     for name in _symbols(ev, targets):
         definition = unprotected(ev, name)
-        definition.value = definition.builtin and definition.builtin.value
+        definition.value = definition.builtin.value if definition.builtin else None
         definition.down = definition.sub = definition.up = None
         ev.redefined(definition)
     return NULL

@@ -11,7 +11,6 @@ from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.shape import Shape, nested, require_cells
 from mathilda.evaluator import A, Count, Decline, Evaluator, Function, builtin
 from mathilda.expr import (
-    INERT,
     INFINITY,
     LIST,
     Expr,
@@ -41,18 +40,16 @@ def range_(ev: Evaluator, first: Value, second: Value | None = None, step: Value
     """
     start, stop = (1, first) if second is None else (first, second)
     count, values = progression(ev, start, stop, step)
-    machine: list[Any] = [end for end in (start, step) if isinstance(end, int | float)]
-    if len(machine) == 2 and worth_packing(count) and abs(machine[0]) + count * abs(machine[1]) < 2**62:
-        import numpy as np
+    if not isinstance(start, int | float) or not isinstance(step, int | float):
+        require_memory(count * _BOXED)
+        return listed(values)
+    if not worth_packing(count) or max(abs(start), count * abs(step)) >= 2**61:
+        require_memory(count * _BOXED)
+        return ev.list_of(list(values))
+    import numpy as np
 
-        require_memory(count * 8)
-        return from_array(
-            np.arange(start, start + count * step, step)
-            if isinstance(values, range)
-            else start + np.arange(count) * step
-        )  # type: ignore[call-overload, operator]
-    require_memory(count * _BOXED)
-    return Expr(LIST, list(values), INERT if len(machine) == 2 else 0)
+    require_memory(count * 8)
+    return from_array(start + np.arange(count) * step)
 
 
 @builtin("Subdivide")

@@ -147,7 +147,7 @@ def riffle(items: List, separators: Value, every: Value = 2) -> list[Value]:
     bounds: Sequence[Any] = every.args if is_list(every) else (every, -1 if pairs_up else -2, every)
     if len(bounds) != 3 or any(type(end) is not int for end in bounds) or bounds[0] < 1 or bounds[2] < 2:
         raise Decline("rspec", f"{short_form(every)} should be an integer above 1, or {{first, last, n}}.")
-    (first, last, step), filler, result = bounds, cycle(fillers), []
+    (first, last, step), filler, result = bounds, cycle(fillers), list[Value]()
     for left in range(items.length, -1, -1):
         position = len(result) + 1
         in_range = position <= last if last > 0 else left >= -1 - last

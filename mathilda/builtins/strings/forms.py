@@ -81,7 +81,7 @@ def _table(table: Value, *options: Value) -> str:
     )
     if row_names:
         rows = [[name, *row] for row, name in zip(rows, [*row_names, *[""] * len(rows)])]
-    header = [[""] * bool(row_names) + [*column_names]] if column_names else []
+    header: list[list[Value]] = [[*[""] * bool(row_names), *column_names]] if column_names else []
     columns = []
     for cells in zip_longest(*header, *rows, fillvalue=""):
         texts = [displayed(cell) for cell in cells]

@@ -143,6 +143,7 @@ class _Alternative:
     """One pattern, or one rule, of those that a search tries at each position."""
 
     def __init__(self, ev: Evaluator, given: Value, alphabet: frozenset[str], ignore_case: bool) -> None:
+        self.body: Value | None
         pattern, self.body = (given.args[0], given.args[1]) if is_rule(given) else (given, None)
         translation = _Translation(ev, alphabet)
         try:

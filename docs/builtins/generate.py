@@ -1,0 +1,56 @@
+"""Write the reference pages in this folder from the builtins' docstrings: python docs/builtins/generate.py"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from mathilda.builtins.reference import help_of
+from mathilda.evaluator import A, Evaluator
+from mathilda.evaluator.registry import BUILTINS
+from mathilda.expr import S, Symbol, one_or_many
+from mathilda.syntax import input_form
+
+FOLDER = Path(__file__).parent
+
+
+def _title(module: str) -> str:
+    return (sys.modules[module].__doc__ or "").splitlines()[0].rstrip(".")
+
+
+def _entry(ev: Evaluator, name: Symbol) -> str:
+    usage, examples = help_of(builtin := BUILTINS[name])
+    options = [f"`{input_form(rule)}`" for rule in one_or_many(ev.call(S.Options, name))] if builtin.function else []
+    attributes = [label for label, bit in A.BY_NAME.items() if builtin.attributes & bit & ~A.PROTECTED]
+    facts = [
+        f"{label}: {', '.join(items)}." for label, items in (("Options", options), ("Attributes", attributes)) if items
+    ]
+    facts += ["It has an operator form."] * (builtin.operator is not None)
+    session = "\n\n".join(f"In:=  {source}\nOut=  {value}" for source, value in examples)
+    return "\n\n".join(filter(None, [f"### {name}", usage, " ".join(facts), session and f"```\n{session}\n```"]))
+
+
+def pages() -> dict[str, str]:
+    """The text of each page, by its file's name."""
+    ev = Evaluator(print, print)
+    chapters: dict[str, dict[str, list[Symbol]]] = defaultdict(lambda: defaultdict(list))
+    for name, builtin in sorted(BUILTINS.items(), key=lambda item: (item[1].module, item[0].name)):
+        chapters[builtin.module.rpartition(".")[0]][builtin.module].append(name)
+    written, index = (
+        {},
+        ["# Builtins", "These pages are made from the builtins' docstrings, and the tests run every example."],
+    )
+    for chapter, sections in chapters.items():
+        file, blocks = f"{chapter.rpartition('.')[2]}.md", [f"# {_title(chapter)}"]
+        index.append(f"## [{_title(chapter)}]({file})")
+        for section, names in sections.items():
+            blocks += [f"## {_title(section)}", *(_entry(ev, name) for name in names)]
+            index.append(f"**{_title(section)}:** {', '.join(f'`{name}`' for name in names)}")
+        written[file] = "\n\n".join(blocks) + "\n"
+    return written | {"README.md": "\n\n".join(index) + "\n"}
+
+
+if __name__ == "__main__":
+    for stale in FOLDER.glob("*.md"):
+        stale.unlink()
+    for file, text in pages().items():
+        (FOLDER / file).write_text(text, encoding="utf-8")

@@ -1,0 +1,5 @@
+"""`python -m mathilda`."""
+
+from mathilda.frontends.cli import main
+
+main()

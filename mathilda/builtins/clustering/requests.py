@@ -1,0 +1,107 @@
+"""Options"""
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mathilda.builtins.clustering.data import COLOURS, Data
+from mathilda.evaluator import Decline, Evaluator, declare
+from mathilda.evaluator.signature import option_rules
+from mathilda.expr import (
+    FALSE,
+    INFINITY,
+    NONE,
+    TRUE,
+    Expr,
+    S,
+    Symbol,
+    Value,
+    has_head,
+    is_list,
+    listed,
+    one_or_many,
+    plain_list,
+    same,
+)
+from mathilda.numeric.approximation import rational_approximation
+from mathilda.syntax import short_form
+
+if TYPE_CHECKING:
+    from mathilda.cluster import Clustering, Count
+
+for _name, _usage in {
+    "Method": '`Method -> "Name"` and `Method -> {"Name", suboption -> value, ...}` choose an algorithm.',
+    "CriterionFunction": "`CriterionFunction` is the option that names a measure for the default method to use.",
+    "PerformanceGoal": '`PerformanceGoal -> "Speed"` or `"Quality"` narrows or widens the default method\'s search.',
+    "RandomSeeding": "`RandomSeeding -> n` seeds a method's choices. `Automatic` draws a seed from the random stream.",
+    "ClusterDissimilarityFunction": "`ClusterDissimilarityFunction` is the option that names a linkage.",
+}.items():
+    declare(__name__, _name, _usage)
+
+
+class Options(NamedTuple):
+    """The options that FindClusters and its family share."""
+
+    criterion_function: Value = S.Automatic
+    distance_function: Value = S.Automatic
+    method: Value = S.Automatic
+    performance_goal: Value = S.Automatic
+    random_seeding: Value = 1234
+
+
+def clustered(ev: Evaluator, data: Data, count: Value, options: Options) -> "Clustering":
+    from mathilda.cluster import find_clusters
+
+    return find_clusters(
+        data.space,
+        count_of(count),
+        *method_of(ev, options.method),
+        seed=seed_of(ev, options.random_seeding),
+        criterion=plain(options.criterion_function),
+        goal=plain(options.performance_goal),
+    )
+
+
+def count_of(count: Value) -> "Count":
+    from mathilda.cluster import Count, Mode
+
+    if count is S.Automatic:
+        return Count()
+    mode, n = (Mode.UP_TO, count.args[0]) if has_head(count, S.UpTo, 1) else (Mode.EXACTLY, count)
+    if type(n) is not int or n < 1:
+        raise Decline(
+            "count", f"The count, {short_form(count)}, should be Automatic, n or UpTo[n], for a whole n >= 1."
+        )
+    return Count(mode, n)
+
+
+def method_of(ev: Evaluator, method: Value) -> tuple[str | None, dict[str, Any]]:
+    """The name and the suboptions in a setting of `Method`."""
+    name, *rest = one_or_many(method) or [method]
+    rules = option_rules(listed(rest))
+    if rules is None or not (isinstance(name, str) or name is S.Automatic):
+        example = f'"{name}"' if isinstance(name, Symbol) else '"KMeans" or {"DBSCAN", "MinPoints" -> 5}'
+        raise Decline("method", f"The Method, {short_form(method)}, should be like {example}.")
+    return plain(name), {option: plain(ev.evaluate(value)) for option, value, _ in reversed(rules)}
+
+
+def seed_of(ev: Evaluator, seeding: Value) -> int:
+    if isinstance(seeding, str):
+        return int.from_bytes(seeding.encode(errors="replace")) % (2**61 - 1)
+    seed = ev.call(S.RandomInteger, 2**62) if seeding is S.Automatic or seeding is NONE else seeding
+    if type(seed) is not int:
+        raise Decline("seed", f"The RandomSeeding, {short_form(seeding)}, should be an integer, a string or Automatic.")
+    return seed
+
+
+def plain(value: Value) -> Any:
+    """An option's value as the engine takes it. What has no such form stays as it is, to be refused."""
+    value = plain_list(value)
+    if value is S.Automatic or value is TRUE or value is FALSE:
+        return None if value is S.Automatic else value is TRUE
+    if isinstance(value, int | float | Fraction | str):
+        return value
+    if is_list(value) or (isinstance(value, Expr) and value.head in COLOURS):
+        return [plain(item) for item in value.args]
+    number = math.inf if same(value, INFINITY) else rational_approximation(value, 60)
+    return value if number is None else number

@@ -1,0 +1,87 @@
+"""The Jupyter kernel."""
+
+import re
+from base64 import b64encode
+from typing import Any
+
+from ipykernel.kernelapp import IPKernelApp
+from ipykernel.kernelbase import Kernel
+
+from mathilda.builtins.language.information import help_text
+from mathilda.evaluator import Evaluator
+from mathilda.expr import ABORTED, Value
+from mathilda.frontends.notebook import Notebook, is_incomplete, shown
+from mathilda.graphics import image_bytes, is_picture
+from mathilda.syntax import ParseError
+from mathilda.version import __version__
+
+Reply = dict[str, Any]
+
+_REST_OF_WORD = re.compile(r"(?:[^\W_]|\$)*")
+
+
+def _bundle(value: Value) -> Reply:
+    if is_picture(value):
+        return {"image/png": b64encode(image_bytes(value)).decode(), "text/plain": "-Graphics-"}
+    return {"text/plain": shown(value, abbreviate=True)}
+
+
+class MathildaKernel(Kernel):  # type: ignore[misc]
+    implementation = "mathilda"
+    implementation_version = __version__
+    banner = f"Mathilda {__version__}"
+    language_info = {  # noqa: RUF012
+        "name": "Wolfram Language",
+        "mimetype": "application/vnd.wolfram.m",
+        "file_extension": ".m",
+        "codemirror_mode": "mathematica",
+        "pygments_lexer": "mathematica",
+    }
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.notebook = Notebook(
+            Evaluator(
+                lambda message: self._send("stream", name="stderr", text=f"{message}\n"),
+                lambda text: self._send("stream", name="stdout", text=text),
+            )
+        )
+
+    def _send(self, kind: str, **content: Any) -> None:
+        self.send_response(self.iopub_socket, kind, content)
+
+    def _failure(self, name: str, text: str) -> Reply:
+        self._send("error", **(error := {"ename": name, "evalue": text, "traceback": text.splitlines()}))
+        return {"status": "error", "execution_count": self.execution_count, **error}
+
+    async def do_execute(self, code: str, silent: bool, *_: Any, **__: Any) -> Reply:
+        payload = []
+        try:
+            for _line, value in self.notebook.submit(code):
+                if value is ABORTED:
+                    return self._failure("Abort", str(ABORTED))
+                if not silent:
+                    self._send("execute_result", data=_bundle(value), metadata={}, execution_count=self.execution_count)
+        except ParseError as error:
+            return self._failure("Syntax", str(error))
+        except SystemExit:
+            payload = [{"source": "ask_exit", "keepkernel": False}]
+        return {"status": "ok", "execution_count": self.execution_count, "payload": payload, "user_expressions": {}}
+
+    async def do_complete(self, code: str, cursor_pos: int) -> Reply:
+        word, names = self.notebook.completions(code[:cursor_pos])
+        start = cursor_pos - len(word)
+        return {"status": "ok", "matches": names, "cursor_start": start, "cursor_end": cursor_pos, "metadata": {}}
+
+    async def do_inspect(self, code: str, cursor_pos: int, *_: Any, **__: Any) -> Reply:
+        through_word = code[:cursor_pos] + _REST_OF_WORD.findall(code, cursor_pos)[0]
+        word, names = self.notebook.completions(through_word.removesuffix("["))
+        data = {"text/plain": help_text(self.notebook.ev, word)} if word in names else {}
+        return {"status": "ok", "found": bool(data), "data": data, "metadata": {}}
+
+    async def do_is_complete(self, code: str) -> Reply:
+        return {"status": "incomplete", "indent": "  "} if is_incomplete(code) else {"status": "complete"}
+
+
+if __name__ == "__main__":
+    IPKernelApp.launch_instance(kernel_class=MathildaKernel)

@@ -1,0 +1,100 @@
+"""What the REPL and the Jupyter kernel share: numbered inputs, help, hints, completion and the display of a result."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+
+from mathilda.builtins.language.history import History
+from mathilda.builtins.language.information import help_text
+from mathilda.builtins.language.programs import statements
+from mathilda.builtins.language.symbols import is_defined, names
+from mathilda.builtins.strings.forms import WRAPPERS, displayed
+from mathilda.evaluator import Evaluator
+from mathilda.evaluator.registry import BUILTINS
+from mathilda.evaluator.signals import Abort
+from mathilda.expr import ABORTED, NULL, Compound, Expr, S, Symbol, Value, has_head, subexpressions, symbol
+from mathilda.syntax import ParseError, input_form, parse, short_form
+
+_HELP = re.compile(r"\s*\?\??\s*([\w$`*]+)\s*")
+_WORD_AT_END = re.compile(r"(?:[^\W_]|\$)*\Z")
+_LONGEST_RESULT = 2000
+
+
+def shown(value: Value, abbreviate: bool = False) -> str:
+    """A result's input form, or what a form such as `TableForm` around it prints as."""
+    if isinstance(value, Expr) and isinstance(value.head, Symbol) and value.head in WRAPPERS:
+        return displayed(value)
+    if not abbreviate:
+        return input_form(value)
+    if len(text := short_form(value, _LONGEST_RESULT)) <= _LONGEST_RESULT:
+        return text
+    size = f" It has {value.length} parts." if isinstance(value, Compound) else ""
+    return f"{text}\n(Abbreviated.{size} Print[%] shows it all.)"
+
+
+def is_incomplete(source: str) -> bool:
+    """Whether the source is the start of an input that needs more lines."""
+    try:
+        parse(source)
+    except ParseError as error:
+        return error.incomplete
+    return False
+
+
+class Notebook:
+    """A run of numbered inputs and their outputs."""
+
+    def __init__(self, ev: Evaluator) -> None:
+        self.ev = ev
+        self.history: History = ev.state(History)
+
+    @property
+    def line(self) -> int:
+        return len(self.history.outputs) + 1
+
+    def submit(self, source: str) -> Iterator[tuple[int, Value]]:
+        """The number and value of each statement that has a value to show. Bad syntax raises ParseError."""
+        if asked := _HELP.fullmatch(source):
+            self.ev.write(help_text(self.ev, asked[1]) + "\n")
+            return
+        with closing(statements(self.ev, source)) as expressions:
+            for expression in expressions:
+                line = self.ev.definitions[symbol("$Line")].value = self.line
+                value, kept = self._evaluate(expression)
+                self.history.inputs.append(expression)
+                self.history.outputs.append(kept)
+                if value is not NULL:
+                    yield line, value
+                if value is ABORTED:
+                    return
+
+    def _evaluate(self, expression: Value) -> tuple[Value, Value]:
+        """The value to show, and that for `%`: a last `;` hides a value but keeps it."""
+        hidden = has_head(expression, S.CompoundExpression) and expression.length > 1 and expression.args[-1] is NULL
+        try:
+            value = self.ev.run(expression.pick(slice(-1)) if hidden else expression)  # type: ignore[union-attr]
+        except (Abort, KeyboardInterrupt):
+            return ABORTED, ABORTED
+        self._hint(value)
+        return NULL if hidden else value, value
+
+    def _hint(self, value: Value) -> None:
+        """Point out an undefined head that is one slip away from a builtin."""
+        heads = (part.head for part in islice(subexpressions(value), 1000) if isinstance(part, Expr))
+        for head in dict.fromkeys(head for head in heads if isinstance(head, Symbol) and len(head.name) > 3):
+            if not is_defined(self.ev.definitions[head]) and (meant := _one_slip_from(head.name)):
+                self.ev.message(S.General, "spell", f"{head} is not defined. Did you mean {meant}?")
+
+    def completions(self, text: str) -> tuple[str, list[str]]:
+        """The word that ends the text, and the names that it could be the start of."""
+        word = _WORD_AT_END.findall(text)[0]
+        return word, names(self.ev, f"{word}*") if word else []
+
+
+def _one_slip_from(name: str) -> str | None:
+    from rapidfuzz import distance, process
+
+    known = [builtin.name for builtin in BUILTINS]
+    nearest = process.extractOne(name, known, scorer=distance.DamerauLevenshtein.distance, score_cutoff=1)
+    return nearest[0] if nearest else None
