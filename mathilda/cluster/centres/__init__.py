@@ -1,0 +1,11 @@
+"""Clusters that gather round a centre: a mean, a medoid or a normal component.
+
+kmeans                 the search for good means, built on the next three lines
+lloyd, small           Lloyd's iteration under distance bounds; many plain runs of it on few points
+nearest, products      the two nearest centres of each point, by the plain formula or through a BLAS filter
+seeding, sampling      first centres; weighted samples that stand for large data
+optimum, line          the least sum of squares: by branch and bound, and on a line
+medoids                swap search
+mixture, normals       EM and the choice of a count; the density that it fits
+stability              how often random starts put two elements together
+"""

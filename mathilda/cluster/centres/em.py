@@ -1,0 +1,82 @@
+"""Expectation and maximisation for normal mixtures (Dempster, Laird and Rubin 1977), at n k d^2 a step.
+
+Points are measured in a unit that makes 1 the least variance that a component may have in any direction.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.centres.normals import Mixture
+
+_MOST_STEPS = 100
+_TOLERANCE = 1e-3  # of the log likelihood of a point
+_LEAST_MASS = 1e-3
+_LEAST_VARIANCE_RATIO = 1e-14  # below this an eigenvalue is rounding error
+
+
+class Cloud(NamedTuple):
+    """Weighted points, as columns."""
+
+    columns: Floats
+    weights: Ints
+
+
+def from_labels(cloud: Cloud, labels: Ints) -> Mixture:
+    """A component fitted to each cluster."""
+    masses, means, covariances = np.bincount(labels, cloud.weights).astype(np.float64), [], []
+    for label, mass in enumerate(masses):
+        columns, weights = cloud.columns[:, labels == label], cloud.weights[labels == label]
+        means.append(columns @ weights / mass)
+        offsets = columns - means[-1][:, None]
+        covariances.append((offsets * weights) @ offsets.T / mass)
+    return _floored(masses, np.array(means), np.array(covariances))
+
+
+def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
+    """Step until the likelihood all but stops rising. A component that is left no points is dropped."""
+    likelihood, negligible = -math.inf, _TOLERANCE * cloud.weights.sum()
+    for _ in range(_MOST_STEPS):
+        former, (likelihood, mixture) = likelihood, _step(cloud, mixture)
+        if likelihood - former < negligible:
+            break
+    return mixture
+
+
+def information(cloud: Cloud, mixture: Mixture) -> float:
+    """The Bayesian information criterion (Schwarz 1978): the lower, the better."""
+    count, dimension = mixture.means.shape
+    parameters = count * (dimension + 1) * (dimension + 2) // 2 - 1
+    parts = mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: logs @ cloud.weights[span])
+    return parameters * math.log(cloud.weights.sum()) - 2 * math.fsum(parts)
+
+
+def likeliest(cloud: Cloud, mixture: Mixture) -> Ints:
+    """Each point's most probable component; of equals, the first."""
+    return np.concatenate(mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: shares.argmax(axis=0)))
+
+
+def _step(cloud: Cloud, mixture: Mixture) -> tuple[float, Mixture]:
+    """The log likelihood of a mixture, and a better mixture. Moments are taken about the old means, lest they cancel."""
+
+    def moments(span: slice, offsets: Floats, shares: Floats, logs: Floats) -> tuple[Floats, ...]:
+        masses = shares * cloud.weights[span]
+        weighted = offsets * masses[:, None]
+        return logs @ cloud.weights[span], masses.sum(axis=1), weighted.sum(axis=2), weighted @ offsets.mT
+
+    parts = mixture.over_blocks(cloud.columns, moments)
+    likelihood, masses, firsts, seconds = (np.sum(terms, axis=0) if parts[1:] else terms[0] for terms in zip(*parts))
+    shifts = firsts / masses[:, None]
+    covariances = seconds / masses[:, None, None] - shifts[:, :, None] * shifts[:, None]
+    kept = masses > _LEAST_MASS
+    return float(likelihood), _floored(masses[kept], (mixture.means + shifts)[kept], covariances[kept])
+
+
+def _floored(masses: Floats, means: Floats, covariances: Floats) -> Mixture:
+    """The likeliest mixture with no variance under 1: eigenvalues are raised to that (Ingrassia 2004)."""
+    variances, axes = np.linalg.eigh(covariances)
+    spreads = np.sqrt(np.maximum(variances, np.maximum(1, _LEAST_VARIANCE_RATIO * variances[:, -1:])))
+    roots, inverse_roots = axes * spreads[:, None], axes.mT / spreads[:, :, None]
+    return Mixture(masses / masses.sum(), means, roots, inverse_roots, np.log(spreads).sum(axis=1))

@@ -1,0 +1,182 @@
+"""Lloyd's iteration (1982), sparing the points that the bounds of Hamerly (2010) keep in place.
+
+A step costs O(n), and k d more for each point near a border. A point equally near two centres takes the earlier.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+
+from mathilda.cluster import formulas
+from mathilda.cluster.arrays import Bools, Floats, Ints
+from mathilda.cluster.centres.nearest import Bounds, measure_rows, norm_of
+from mathilda.cluster.centres.products import settle_by_products
+from mathilda.cluster.declining import Decline
+from mathilda.cluster.formulas import spatial_key
+from mathilda.cluster.kernels import inline, kernel, run, run_chunks
+from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.cluster.threads import spans
+
+_FEWEST_PRODUCT_DIMENSIONS = 16
+_LEAST_PRODUCT_WORK = 2_000_000
+_BLOCK_ENTRIES = 2**20
+_MARGIN = 1 + 1e-12  # keeps rounding in the bounds from deciding a near tie
+
+
+class Lloyd:
+    """Centres, as coordinates, with each element of a space assigned to the nearest under the space's distance."""
+
+    def __init__(self, space: VectorSpace, centres: Floats) -> None:
+        size = len(space)
+        self.space, self.centres, self.points = space, centres, _points_at(space, centres)
+        self.bounds = Bounds(np.empty(size, np.int64), np.empty(size), np.empty(size))
+        self.labels = self.bounds.labels
+        self.masses = np.zeros(len(centres), np.int64)
+        self._sums, self._summed_labels = np.zeros((2, *centres.shape)), np.full(size, -1)
+        self._assign(np.arange(size))
+
+    def converge(self, most_steps: int, tolerance: float = 0.0) -> "Lloyd":
+        """Step until no label changes, or the centres' move is worth under `tolerance` of the sum of squares."""
+        negligible = tolerance and tolerance * float(np.dot(self.space.weights * self.bounds.upper, self.bounds.upper))
+        with suppress(Decline):  # a mean with no direction has no cosine, so the centres stay as they were
+            for _ in range(most_steps):
+                former, masses = self.points, self.masses.copy()
+                changes = self._move(self._means())
+                if changes == 0 or masses @ np.square(self.points - former).sum(axis=1) < negligible:
+                    break
+        if not self.masses.all():
+            self._fill_empty_clusters()
+        return self
+
+    def keys(self) -> Floats:
+        """The key from each element to its centre."""
+        space, keys = self.space, np.empty(len(self.space))
+        if space.formula not in formulas.SPATIAL:
+            return self.bounds.upper.copy()
+        run_chunks(_own_keys, len(keys), space.points.size, space.formula, space.points, self.points, self.labels, keys)
+        return keys
+
+    def cost(self) -> float:
+        """The weighted sum of the keys: under Euclidean distance, the sum of squares."""
+        return float((self.space.weights * self.keys()).sum())
+
+    def _means(self) -> Floats:
+        return self._reseeded(self._sums.sum(axis=0) / np.maximum(self.masses, 1)[:, None])
+
+    def _reseeded(self, centres: Floats) -> Floats:
+        """The centres, with those of empty clusters put on the elements that lie farthest from their own."""
+        if len(empty := np.flatnonzero(self.masses == 0)):
+            centres[empty] = self.space.coordinates[np.argsort(-self.keys(), kind="stable")[: len(empty)]]
+        return centres
+
+    def _fill_empty_clusters(self) -> None:
+        """Reseed while that helps. Clusters still empty then take elements that are as near to two centres."""
+        cost = np.inf
+        while not self.masses.all() and cost > (cost := self.cost()):
+            self._move(self._reseeded(self.centres.copy()))
+        if len(empty := np.flatnonzero(self.masses == 0)):
+            spare = np.delete(np.arange(len(self.labels)), np.unique(self.labels, return_index=True)[1])[: len(empty)]
+            self.labels[spare], self.bounds.lower[spare] = empty, 0
+            self.centres[empty] = self.space.coordinates[spare]
+            self.points = _points_at(self.space, self.centres)
+            self._update_sums()
+
+    def _move(self, centres: Floats) -> int:
+        """Put the centres elsewhere, and count the labels that change."""
+        space, former = self.space, self.points
+        self.centres, self.points = centres, _points_at(space, centres)
+        stale = np.ones(len(space), np.bool_)
+        if space.formula in formulas.SPATIAL:
+            moves = former, self.points
+            run_chunks(_loosen, len(space), 4 * len(space), space.formula, space.points, moves, self.bounds, stale)
+        return self._assign(np.flatnonzero(stale))
+
+    def _assign(self, rows: Ints) -> int:
+        space, row_work = self.space, self.points.size
+        is_wide = space.formula == formulas.SQUARED and space.dimension >= _FEWEST_PRODUCT_DIMENSIONS
+        if is_wide and len(rows) * row_work >= _LEAST_PRODUCT_WORK:
+            rows = settle_by_products(rows, space.points, self.points, self.bounds)
+        if space.formula in formulas.SPATIAL:
+            work = len(rows) * row_work
+            run_chunks(measure_rows, len(rows), work, rows, space.formula, space.points, self.points, self.bounds)
+        else:
+            self._measure_all()
+        return self._update_sums()
+
+    def _measure_all(self) -> None:
+        for span in spans(len(self.space), _BLOCK_ENTRIES // len(self.points)):
+            points = self.space.points[span]
+            keys, work = np.empty((len(points), len(self.points))), len(points) * self.points.size
+            run_chunks(formulas.fill_block, len(points), work, self.space.formula, points, self.points, keys)
+            self.labels[span], self.bounds.upper[span] = keys.argmin(axis=1), keys.min(axis=1)
+
+    def _update_sums(self) -> int:
+        coordinates, weights, summed = self.space.coordinates, self.space.weights, self._summed_labels
+        work = coordinates.size if summed[0] < 0 else len(weights)
+        return run(_transfer, work, coordinates, weights, self.labels, summed, self._sums, self.masses)
+
+
+def means_of(space: VectorSpace, labels: Ints) -> Floats:
+    """The coordinates of each cluster's weighted mean."""
+    totals = [np.bincount(labels, space.weights * column) for column in space.coordinates.T]
+    means: Floats = np.column_stack(totals) / np.bincount(labels, space.weights)[:, None]
+    return means
+
+
+def _points_at(space: VectorSpace, centres: Floats) -> Floats:
+    """What the formula measures. A mean of truth values is a vector of shares, which Boolean formulas accept."""
+    transform = space.metric.transform
+    return transform(centres) if transform and space.formula < formulas.JACCARD else centres
+
+
+@kernel
+def _own_keys(start: int, stop: int, formula: int, points: Floats, centres: Floats, labels: Ints, keys: Floats) -> None:
+    for row in range(start, stop):
+        keys[row] = spatial_key(formula, points, row, centres, labels[row])
+
+
+@kernel
+def _loosen(
+    start: int, stop: int, formula: int, points: Floats, moves: tuple[Floats, Floats], bounds: Bounds, stale: Bools
+) -> None:
+    """Widen the bounds by the centres' moves, and mark the rows that these no longer keep in place."""
+    (former, centres), (labels, upper, lower) = moves, bounds
+    shifts, greatest, next_greatest = np.empty(len(centres)), 0.0, 0.0
+    for centre in range(len(centres)):
+        shifts[centre] = _MARGIN * norm_of(formula, spatial_key(formula, former, centre, centres, centre))
+        greatest, next_greatest = max(greatest, shifts[centre]), max(next_greatest, min(greatest, shifts[centre]))
+    for row in range(start, stop):
+        shift = shifts[labels[row]]
+        upper[row] += shift
+        lower[row] -= next_greatest if shift == greatest else greatest
+        if _MARGIN * upper[row] >= lower[row] and points.shape[1] < _FEWEST_PRODUCT_DIMENSIONS:
+            upper[row] = norm_of(formula, spatial_key(formula, points, row, centres, labels[row]))
+        stale[row] = _MARGIN * upper[row] >= lower[row]
+
+
+@kernel
+def _transfer(coordinates: Floats, weights: Ints, labels: Ints, summed_labels: Ints, sums: Floats, masses: Ints) -> int:
+    """Move each relabelled element from one cluster's sum to the other's, and count them."""
+    changes = 0
+    for row in range(len(labels)):
+        old, new = summed_labels[row], labels[row]
+        if old != new:
+            if old >= 0:
+                _add(-weights[row], coordinates, row, old, sums, masses)
+            _add(weights[row], coordinates, row, new, sums, masses)
+            summed_labels[row] = new
+            changes += 1
+    return changes
+
+
+@inline
+def _add(weight: int, coordinates: Floats, row: int, cluster: int, sums: Floats, masses: Ints) -> None:
+    """Add to sums[0], and the rounding error to sums[1] (Knuth's two-sum), so that a far visitor leaves no trace."""
+    masses[cluster] += weight
+    point, totals, errors = coordinates[row], sums[0, cluster], sums[1, cluster]
+    for axis in range(len(point)):
+        before, term = totals[axis], weight * point[axis]
+        after = before + term
+        absorbed = after - before
+        totals[axis] = after
+        errors[axis] += (before - (after - absorbed)) + (term - absorbed)

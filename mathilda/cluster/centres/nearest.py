@@ -1,0 +1,86 @@
+"""The nearest two centres of each point, by the plain formula, many points to an instruction."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints, Numbers
+from mathilda.cluster.formulas import SQUARED, accumulate
+from mathilda.cluster.kernels import inline, kernel
+
+_TILE = 128
+
+
+class Bounds(NamedTuple):
+    """For each point: its centre, a length that this is within, and a length that no other centre is within."""
+
+    labels: Ints
+    upper: Floats
+    lower: Floats
+
+
+@inline
+def norm_of(formula: int, key: float) -> float:
+    """The norm, for which the triangle inequality holds, that a spatial key stands for."""
+    return np.sqrt(key) if formula == SQUARED else key
+
+
+@inline
+def fill_keys(formula: int, centre: Floats, columns: Floats, keys: Floats) -> None:
+    """keys[j] is the spatial key between the centre and column j, summed in the order of the axes."""
+    for j in range(len(keys)):
+        keys[j] = 0.0
+    for pair in range(len(centre) // 2):
+        first, second, firsts, seconds = (
+            centre[2 * pair],
+            centre[2 * pair + 1],
+            columns[2 * pair],
+            columns[2 * pair + 1],
+        )
+        for j in range(len(keys)):
+            keys[j] = accumulate(formula, accumulate(formula, keys[j], first - firsts[j]), second - seconds[j])
+    if len(centre) % 2:
+        last, lasts = centre[-1], columns[-1]
+        for j in range(len(keys)):
+            keys[j] = accumulate(formula, keys[j], last - lasts[j])
+
+
+@inline
+def rank_centre(centre: int, keys: Numbers, labels: Numbers, least: Numbers, runner_up: Numbers) -> None:
+    """Take one more centre's keys into the two least of each point, starting afresh at centre 0."""
+    if centre == 0:
+        for j in range(len(keys)):
+            labels[j], least[j], runner_up[j] = 0, keys[j], np.inf
+        return
+    for j in range(len(keys)):
+        key, best = keys[j], least[j]
+        labels[j] = max(labels[j], centre * (key < best))
+        least[j], runner_up[j] = min(key, best), min(runner_up[j], max(key, best))
+
+
+@kernel
+def measure_rows(
+    start: int, stop: int, rows: Ints, formula: int, points: Floats, centres: Floats, bounds: Bounds
+) -> None:
+    """Set exact bounds for some rows under a spatial formula, in k d steps each. Ties go to the earlier centre."""
+    columns, labels = np.empty((points.shape[1], _TILE)), np.empty(_TILE, np.int64)
+    keys, least, runner_up = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE)
+    for first in range(start, stop, _TILE):
+        size = min(_TILE, stop - first)
+        for j in range(size):
+            for axis in range(points.shape[1]):
+                columns[axis, j] = points[rows[first + j], axis]
+        _rank_tile(formula, centres, columns, keys[:size], labels, least, runner_up)
+        for j in range(size):
+            row = rows[first + j]
+            bounds.labels[row] = labels[j]
+            bounds.upper[row], bounds.lower[row] = norm_of(formula, least[j]), norm_of(formula, runner_up[j])
+
+
+@inline
+def _rank_tile(
+    formula: int, centres: Floats, columns: Floats, keys: Floats, labels: Ints, least: Floats, runner_up: Floats
+) -> None:
+    for centre in range(len(centres)):
+        fill_keys(formula, centres[centre], columns, keys)
+        rank_centre(centre, keys, labels, least, runner_up)

@@ -1,0 +1,97 @@
+"""The elements at which a search for centres starts."""
+
+import math
+
+import numpy as np
+
+from mathilda.cluster import formulas
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.centres.nearest import fill_keys
+from mathilda.cluster.declining import Decline
+from mathilda.cluster.kernels import inline, kernel, run_chunks
+from mathilda.cluster.options import ELEMENTS, Option, one_of
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+PLUS_PLUS, FARTHEST_FIRST, RANDOM = "KMeans++", "FarthestFirst", "Random"
+INITIAL_CENTROIDS = Option(
+    "InitialCentroids",
+    ELEMENTS | one_of(PLUS_PLUS, FARTHEST_FIRST, RANDOM),
+    "the centres to start from, or the rule that picks them",
+)
+
+
+def require_one_each(given: int, count: int) -> None:
+    """Decline initial centroids that are too few for the clusters."""
+    if given < count:
+        raise Decline("optval", f"InitialCentroids has {given} of the {count} points needed, one for each cluster.")
+
+
+def seeds(space: Space, count: int, rule: str, runs: int, rng: np.random.Generator) -> Ints:
+    """A row of `count` elements for each run."""
+    if rule == RANDOM:  # weighted draws without replacement (Efraimidis and Spirakis 2006)
+        arrivals = rng.exponential(size=(runs, len(space))) / space.weights
+        return np.ascontiguousarray(np.argsort(arrivals, axis=1)[:, :count])
+    if rule == PLUS_PLUS and isinstance(space, VectorSpace) and space.formula in formulas.SPATIAL:
+        draws = rng.random((runs, count, 2 + int(math.log(count))))
+        chosen, columns = np.empty((runs, count), np.int64), np.ascontiguousarray(space.points.T)
+        work = draws.size * columns.size
+        run_chunks(_seed_greedily, runs, work, space.formula, space.points, columns, space.weights, draws, chosen)
+        return chosen
+    return np.array([_spread_out(space, count, rule, rng) for _ in range(runs)])
+
+
+def _spread_out(space: Space, count: int, rule: str, rng: np.random.Generator) -> Ints:
+    """After a random element, each time the farthest (Gonzalez 1985) or one drawn by squared length; n k lengths."""
+    chosen, nearest = np.empty(count, np.int64), np.full(len(space), np.inf)
+    appeal = space.weights / rng.exponential(size=len(space))
+    for place in range(count):
+        appeal[chosen[:place]] = -1
+        chosen[place] = appeal.argmax()
+        np.minimum(nearest, space.subset(chosen[place : place + 1]).lengths(space)[0], out=nearest)
+        luck = 1 if rule == FARTHEST_FIRST else np.sqrt(space.weights / rng.exponential(size=len(space)))
+        appeal = nearest * luck
+    return chosen
+
+
+@kernel
+def _seed_greedily(
+    start: int, stop: int, formula: int, points: Floats, columns: Floats, weights: Ints, draws: Floats, chosen: Ints
+) -> None:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007): of a few draws by key, the first that lowers the cost most.
+
+    A run takes n d k log k steps.
+    """
+    size = len(points)
+    nearest, trial, kept, running = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    for attempt in range(start, stop):
+        for place in range(draws.shape[1]):
+            total, least = 0.0, np.inf
+            for j in range(size):
+                total += weights[j] * (kept[j] if place else 1.0)
+                nearest[j], running[j] = kept[j] if place else np.inf, total
+            for draw in range(draws.shape[2] if place else 1):
+                candidate = _first_above(running, total * draws[attempt, place, draw])
+                fill_keys(formula, points[candidate], columns, trial)
+                cost = _cost_with(trial, nearest, weights)
+                if cost < least * (1 - 1e-12):
+                    least, chosen[attempt, place], kept, trial = cost, candidate, trial, kept
+
+
+@inline
+def _first_above(rising: Floats, value: float) -> int:
+    low, high = 0, len(rising) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if rising[middle] > value else (middle + 1, high)
+    return low
+
+
+@inline
+def _cost_with(keys: Floats, nearest: Floats, weights: Ints) -> float:
+    """Lower the keys to those of the nearest centres so far, and sum them."""
+    cost = 0.0
+    for j in range(len(keys)):
+        keys[j] = min(keys[j], nearest[j])
+        cost += weights[j] * keys[j]
+    return cost

@@ -1,0 +1,21 @@
+"""Clusters as the components of a normal mixture."""
+
+from mathilda.cluster.centres.mixture import MAX_COMPONENTS, label_by_mixture
+from mathilda.cluster.method import Clustering, Method, Mode, Needs, Request
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+
+def likeliest_components(space: VectorSpace, request: Request) -> Clustering:
+    """Each element joins its most probable component."""
+    labels, mixture = label_by_mixture(space, request)
+    return Clustering(labels, centres=mixture.means, model=mixture)
+
+
+METHOD = Method(
+    "GaussianMixture",
+    "fits normal distributions by EM, as many as BIC favours",
+    likeliest_components,
+    Mode.AUTOMATIC,
+    (MAX_COMPONENTS,),
+    Needs.EUCLIDEAN,
+)
