@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeAlias
 
 from mathilda.builtins.statistics.summation import native_number
 from mathilda.evaluator import Decline, Evaluator, Function, Kind, List, builtin
-from mathilda.expr import REALS, TRUE, Expr, S, Value, as_array, is_list, key, listed, plain_list
+from mathilda.expr import TRUE, Expr, S, Value, as_array, is_list, key, listed, plain_list
+from mathilda.numeric.ordering import is_real
 from mathilda.syntax import short_form
 
 _PAIRS_WORTH_A_KERNEL = 10_000
@@ -89,7 +90,7 @@ def _warped(u: Sequence[Any], v: Sequence[Any], cost: Function, plus: Function, 
         for y, diagonal, straight in zip(v[1:], above, above[1:]):
             row.append(plus(cost(x, y), least(diagonal, straight, row[-1])))
         above = row
-    return above[-1]
+    return above[-1]  # type: ignore[no-any-return]
 
 
 def _warped_reals(u: Expr, v: Expr) -> Value | None:
@@ -121,8 +122,8 @@ def warping_distance(ev: Evaluator, u: List, v: List, *, distance_function: Func
     measure = distance_function or ev.function(S.EuclideanDistance)
 
     def cost(x: Value, y: Value) -> Value:
-        if type(distance := measure(x, y)) not in REALS and ev.call(S.NumericQ, distance) is not TRUE:
-            raise Decline("nnum", f"The distance between {short_form(x)} and {short_form(y)} is not a number.")
+        if not is_real(distance := measure(x, y)):
+            raise Decline("nnum", f"The distance between {short_form(x)} and {short_form(y)} is not a real number.")
         return distance
 
     return _warped(u.args, v.args, cost, ev.function(S.Plus), ev.function(S.Min))

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from mathilda.builtins.lists.shape import flattened
-from mathilda.builtins.matrices.products import MACHINE, full_shape, whole_root
+from mathilda.builtins.matrices.products import full_shape, whole_root
 from mathilda.builtins.statistics.samples import real_keys
 from mathilda.builtins.statistics.summation import native_number, short_list
 from mathilda.builtins.statistics.terms import LEAST_SAFE_SQUARE, Term
-from mathilda.numeric.tower import is_zero
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import NUMBERS, TRUE, Association, S, Value, is_list, listed, packed, plain_list
+from mathilda.expr import NUMBERS, Association, S, Value, is_list, listed, packed, plain_list
+from mathilda.numeric.approximation import is_numeric
+from mathilda.numeric.tower import MACHINE, is_zero
 from mathilda.syntax import short_form
 
 Formula: TypeAlias = Callable[[Term, Term], Term]
@@ -23,9 +24,9 @@ Native: TypeAlias = Callable[[Sequence[Any], Sequence[Any]], Any]
 def _coordinates(ev: Evaluator, left: Value, right: Value) -> tuple[Term, Term] | None:
     """Two numbers, arrays or associations as vectors of one length. None for what may yet become such."""
     if isinstance(left, Association) and isinstance(right, Association) and left.entries.keys() == right.entries.keys():
-        left, right = listed(left.args), listed(right.entries[name] for name in left.entries)
+        return _coordinates(ev, listed(left.args), listed(right.entries[name] for name in left.entries))
     pair = [plain_list(left), plain_list(right)]
-    if not all(is_list(x) or isinstance(x, str | Association) or ev.call(S.NumericQ, x) is TRUE for x in pair):
+    if not all(is_list(x) or isinstance(x, str | Association) or is_numeric(x) for x in pair):
         return None
     arrays = [packed(x) if is_list(x) else listed([x]) for x in pair]
     if is_list(pair[0]) == is_list(pair[1]) and full_shape(arrays[0]) == full_shape(arrays[1]):

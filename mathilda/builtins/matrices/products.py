@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from mathilda.builtins.lists.shape import nested, require_cells, shape_of
-from mathilda.builtins.statistics.summation import NATIVE, magnitude, native_number, native_sum, short_list, widened
+from mathilda.builtins.matrices.dispatch import computed, in_radicals
 from mathilda.builtins.statistics.samples import elements
+from mathilda.builtins.statistics.summation import NATIVE, native_number, native_sum, short_list, widened
 from mathilda.builtins.statistics.terms import Term, value_of
-from mathilda.numeric.tower import is_zero
 from mathilda.evaluator import A, Decline, Evaluator, Function, builtin
 from mathilda.expr import (
     INFINITY,
@@ -30,9 +30,11 @@ from mathilda.expr import (
     shape_and_leaves,
     worth_packing,
 )
+from mathilda.numeric.approximation import is_numeric
+from mathilda.numeric.tower import MACHINE, is_zero
+from mathilda.numeric.vectors import magnitude
 from mathilda.syntax import short_form
 
-MACHINE = frozenset({int, float})
 _EXACT_IN_DOUBLES = 2**53
 
 
@@ -167,7 +169,7 @@ def _matrix_norm(matrix: Term, order: Value) -> Term | None:
         return abs(matrix if same(order, 1) else matrix.under(S.Transpose)).total().under(S.Max)
     if not same(order, 2):
         raise Decline("ptype", f'The order {short_form(order)} should be 1, 2, Infinity or "Frobenius".')
-    return Term(matrix.ev, spectral_norm(matrix.ev, matrix.value))
+    return Term(matrix.ev, in_radicals(computed(matrix.ev, "spectral_norm", matrix.value)))
 
 
 @builtin("Norm", scalar=_short_norm)
@@ -180,7 +182,7 @@ def norm(ev: Evaluator, array: Value, order: Value = 2) -> Value | None:
     {5, 7, 4}
     """
     if not is_list(array := plain_list(array)):
-        return ev.call(S.Abs, array) if type(array) in NUMBERS or ev.call(S.NumericQ, array) is TRUE else None
+        return ev.call(S.Abs, array) if is_numeric(array) else None
     shape = full_shape(array := packed(array))
     if len(shape) > 2 or 0 in shape:
         raise Decline("nvm", f"{short_form(array)} should be a number, a vector or a matrix.")

@@ -13,30 +13,30 @@ from mathilda.builtins.statistics.samples import INFINITIES, elements, variables
 from mathilda.builtins.statistics.terms import Term
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import Packed, Real, S, Value, is_list
+from mathilda.numeric.approximation import machine_real
 from mathilda.numeric.tower import LARGEST, exact
 from mathilda.syntax import short_form
 
 _BYTES_PER_BIN = 200
 
 
-def _written(ev: Evaluator, value: Value) -> Any:
+def _written(value: Value) -> Any:
     """A real quantity as a rational, a machine real by its decimal digits: `0.3` is on the third edge of `0.1`."""
-    number = value if isinstance(value, Real) else ev.call(S.N, value)
-    if not isinstance(number, Real):
+    number = value if isinstance(value, Real) else machine_real(value)
+    if number is None:
         return None
     return exact(Fraction(repr(number)) if type(number) is float else number)
 
 
-def _listed_edges(ev: Evaluator, given: Sequence[Value]) -> list[Any]:
-    edges = [INFINITIES.get(edge) or _written(ev, edge) for edge in given]
+def _listed_edges(given: Sequence[Value]) -> list[Any]:
+    edges = [INFINITIES.get(edge) or _written(edge) for edge in given]
     if len(edges) < 2 or None in edges or any(low >= high for low, high in pairwise(edges)):
         raise Decline("bins", "The edges of the bins should be two or more real numbers, in increasing order.")
     return edges
 
 
 def _even_edges(column: Term, bins: Value) -> list[Any]:
-    ev = column.ev
-    numbers = [_written(ev, each) for each in (bins.args if is_list(bins) else [bins])]
+    numbers = [_written(each) for each in (bins.args if is_list(bins) else [bins])]
     if is_list(bins) and len(numbers) == 2:
         numbers.append(1)
     if len(numbers) != (3 if is_list(bins) else 1) or None in numbers or (width := numbers[-1]) <= 0:
@@ -55,7 +55,7 @@ def _even_edges(column: Term, bins: Value) -> list[Any]:
 def _extremes(column: Term) -> list[Any]:
     """The least and greatest of the real elements, if there are any."""
     values = [column.under(end).value for end in (S.Min, S.Max)] if type(column.value) is Packed else column.value.args
-    reals = [number for value in values if (number := _written(column.ev, value)) is not None]
+    reals = [number for value in values if (number := _written(value)) is not None]
     return reals and [min(reals), max(reals)]
 
 
@@ -70,7 +70,7 @@ def _bin_numbers(column: Term, edges: list[Any]) -> list[int]:
     def bin_number(value: Value) -> int:
         if type(value) is float:
             return bisect_right(rounded, value)
-        number = value if type(value) is int else _written(column.ev, value)
+        number = value if type(value) is int else _written(value)
         return 0 if number is None else bisect_right(edges, number)
 
     return list(map(bin_number, column.value.args))
@@ -94,7 +94,7 @@ def bin_counts(ev: Evaluator, data: Value, *bins: Value) -> Value | None:
     if len(bins) != len(columns):
         raise Decline("dims", f"There should be bins for each of the {len(columns)} coordinates of the data.")
     edges = [
-        _listed_edges(ev, given.args)
+        _listed_edges(given.args)
         if is_list(each) and each.length == 1 and is_list(given := each.args[0])
         else _even_edges(column, each)
         for column, each in zip(columns, bins)

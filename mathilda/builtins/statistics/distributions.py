@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mathilda.builtins.lists.shape import Shape, shape_of
-from mathilda.builtins.statistics.randomness import arranged, between, count_of, generator, machine_real
+from mathilda.builtins.statistics.randomness import arranged, between, count_of, generator, real_parameter
 from mathilda.builtins.statistics.terms import Term, value_of
 from mathilda.evaluator import Decline, Evaluator, builtin, declare
 from mathilda.expr import FALSE, REALS, Array, Expr, S, Symbol, Value, call, is_list, listed, plain_list, symbol
@@ -76,7 +76,7 @@ def _required(ev: Evaluator, value: Value) -> Distribution:
 
 
 def _reals(term: Term) -> Any:
-    return list(map(_reals, term)) if is_list(term.value) else machine_real(term.ev, term.value)
+    return list(map(_reals, term)) if is_list(term.value) else real_parameter(term.value)
 
 
 def _two_pi(ev: Evaluator) -> Term:

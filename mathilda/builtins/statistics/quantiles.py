@@ -7,8 +7,9 @@ from typing import Any
 from mathilda.builtins.statistics.samples import ascending, by_column, statistic
 from mathilda.builtins.statistics.terms import Term
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import Real, S, Value, is_list, listed, shape_and_leaves
-from mathilda.numeric.tower import exact
+from mathilda.expr import Value, is_list, listed, shape_and_leaves
+from mathilda.numeric.approximation import machine_real
+from mathilda.numeric.tower import RATIONALS, exact
 from mathilda.syntax import short_form
 
 _STEPWISE = listed([listed((0, 0)), listed((1, 0))])
@@ -30,12 +31,12 @@ def _quantile(ordered: Term, share: Any, parameters: Any) -> Term:
     return high if weight == 1 else low + (high - low) * (weight if type(weight) is float else exact(weight))
 
 
-def _native(ev: Evaluator, value: Value) -> Any:
+def _native(value: Value) -> Any:
     """A share or a parameter, as a number that Python's operators serve."""
-    number = value if isinstance(value, int | Fraction) else ev.call(S.N, value)
-    if not isinstance(number, Real) or abs(exact(number)) > 2**63:
+    number: Any = value if type(value) in RATIONALS else machine_real(value)
+    if number is None or abs(number) > 2**63:
         raise Decline("realn", f"{short_form(value)} should be a real number of modest size.")
-    return number if type(number) is float else exact(number)
+    return number
 
 
 @builtin("Quantile")
@@ -51,12 +52,12 @@ def quantile(ev: Evaluator, data: Value, shares: Value, parameters: Value = _STE
     shape, leaves = shape_and_leaves(parameters)
     if shape != [2, 2]:
         raise Decline("parm", f"The parameters {short_form(parameters)} should be {{{{a, b}}, {{c, d}}}}.")
-    constants = [_native(ev, leaf) for leaf in leaves]
+    constants = [_native(leaf) for leaf in leaves]
 
     def at(ordered: Term, share: Value) -> Term:
         if is_list(share):
             return Term(ev, listed(at(ordered, each).value for each in share.args))
-        if not 0 <= (number := _native(ev, share)) <= 1:
+        if not 0 <= (number := _native(share)) <= 1:
             raise Decline("nquan", f"The share {short_form(share)} should be from 0 to 1.")
         return _quantile(ordered, number, constants)
 

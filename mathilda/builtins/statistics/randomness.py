@@ -10,9 +10,21 @@ from typing import TYPE_CHECKING, Any
 from mathilda.builtins.lists.shape import Shape, nested, require_cells
 from mathilda.builtins.statistics.samples import elements
 from mathilda.evaluator import A, Decline, Evaluator, builtin
-from mathilda.evaluator.kinds import PLAIN_KINDS
-from mathilda.expr import Array, Association, Compound, Expr, Packed, S, Value, from_array, has_head, is_list, is_rule
-from mathilda.expr import packed
+from mathilda.expr import (
+    Array,
+    Association,
+    Compound,
+    Expr,
+    Packed,
+    S,
+    Value,
+    from_array,
+    has_head,
+    is_list,
+    is_rule,
+    packed,
+)
+from mathilda.numeric.approximation import machine_real
 from mathilda.syntax import input_form, short_form
 
 if TYPE_CHECKING:
@@ -43,12 +55,9 @@ def generator(ev: Evaluator) -> Generator:
     return ev.state(_Stream).generator  # type: ignore[no-any-return]
 
 
-def machine_real(ev: Evaluator, value: Value) -> float:
-    """A parameter as a double."""
-    if type(value) is float:
-        return value
-    number: float | None = PLAIN_KINDS[float].convert(value if type(value) is int else ev.call(S.N, value))
-    if number is None:
+def real_parameter(value: Value) -> float:
+    """A real quantity as a double."""
+    if (number := value if type(value) is float else machine_real(value)) is None:
         raise Decline("realn", f"{short_form(value)} should be a real number of machine size.")
     return number
 
@@ -119,7 +128,7 @@ def random_real(ev: Evaluator, span: Value = 1.0, shape: Shape | None = None) ->
     {5, 2}
     """
     low, high = _ends(span)
-    low, high = machine_real(ev, low), machine_real(ev, high)
+    low, high = real_parameter(low), real_parameter(high)
     if shape is None:
         return between(low, high, generator(ev).random())  # type: ignore[no-any-return]
     return arranged(between(low, high, generator(ev).random(count_of(shape))), shape)
@@ -153,20 +162,20 @@ def random_integer(ev: Evaluator, span: Value = 1, shape: Shape | None = None) -
     return nested([low + _below(source, high - low + 1) for _ in range(count)], shape)
 
 
-def _population(ev: Evaluator, choices: Value) -> tuple[Compound, Array | None]:
+def _population(choices: Value) -> tuple[Compound, Array | None]:
     """What to draw from, and the probabilities if it is `weights -> elements`."""
     weights, choices = choices.args if is_rule(choices) else (None, choices)
     items = choices if is_list(choices) or isinstance(choices, Association) else elements(choices)
     if items is None:
         raise Decline("list", f"{short_form(choices)} should be a list, or weights -> list.")
-    return items, None if weights is None else _probabilities(ev, weights, items.length)
+    return items, None if weights is None else _probabilities(weights, items.length)
 
 
-def _probabilities(ev: Evaluator, weights: Value, count: int) -> Array:
+def _probabilities(weights: Value, count: int) -> Array:
     import numpy as np
 
     given = packed(weights) if is_list(weights) else Expr(S.List, ())
-    sizes = given.array if type(given) is Packed else np.array([machine_real(ev, each) for each in given.args])
+    sizes = given.array if type(given) is Packed else np.array([real_parameter(each) for each in given.args])
     if sizes.shape != (count,) or (sizes < 0).any() or not sizes.any():
         raise Decline("wghtv", f"{short_form(weights)} should be a non-negative weight for each element, not all zero.")
     scaled = sizes / sizes.max()
@@ -182,7 +191,7 @@ def random_choice(ev: Evaluator, choices: Value, shape: Shape | None = None) -> 
     >> RandomChoice[{0, 1} -> {a, b}, 3]
     {b, b, b}
     """
-    items, chances = _population(ev, choices)
+    items, chances = _population(choices)
     if not items.length:
         raise Decline("lrwl", "There are no elements to choose from.")
     if shape is None and chances is None:
@@ -204,7 +213,7 @@ def random_sample(ev: Evaluator, choices: Value, count: Value = S.All) -> Value:
     >> Sort[RandomSample[{3, 1, 2}]]
     {1, 2, 3}
     """
-    items, chances = _population(ev, choices)
+    items, chances = _population(choices)
     available = items.length if chances is None else int((chances > 0).sum())
     if has_head(count, S.UpTo, 1) and type(most := count.args[0]) is int:
         count = min(most, available)

@@ -29,7 +29,7 @@ _EXPLAINED_BY_DEFAULT = 0.95
 
 def _like(data: Value, rows: Any) -> Value:
     """New elements under the keys of the old, if those had any."""
-    return data.with_args(rows.args) if isinstance(data, Association) else rows  # type: ignore[no-any-return]
+    return data.with_args(rows.args) if isinstance(data, Association) else rows
 
 
 def _within_columns(ev: Evaluator, rows: Any, change: Callable[[Term], Term]) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 from mathilda.evaluator import Decline, Evaluator
 from mathilda.expr import INERT, LIST, Array, Expr, Packed, S, Value, from_array, is_list, packed
 from mathilda.numeric.tower import LARGEST, exact
+from mathilda.numeric.vectors import magnitude
 
 NATIVE = frozenset({int, float, Fraction})
 """The numbers that Python's own operators serve."""
@@ -62,11 +63,6 @@ def native_total(terms: Sequence[Any]) -> Any:
     if len(rows) < len(terms) or None in (sums := list(map(native_sum, zip(*rows)))):
         return None
     return Expr(LIST, sums, INERT)
-
-
-def magnitude(integers: Array) -> int:
-    """The greatest absolute value."""
-    return max(int(integers.max()), -int(integers.min()))
 
 
 def widened(integers: Array, factor: int) -> Array:

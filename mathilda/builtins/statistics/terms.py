@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
 from mathilda.builtins.statistics.summation import total_of
 from mathilda.evaluator import Evaluator
 from mathilda.expr import NUMBERS, REALS, Packed, S, Symbol, Value, is_list
-from mathilda.numeric.tower import is_zero
+from mathilda.numeric.tower import RATIONALS, is_zero
 
 LEAST_SAFE_SQUARE = 1e-280
 _MAGNIFIER = 2.0**600
@@ -81,7 +80,7 @@ class Term:
         return kinds
 
     def is_rational(self) -> bool:
-        return self.kinds() <= {int, Fraction}
+        return self.kinds() <= RATIONALS
 
     def is_zero(self) -> bool:
         return is_zero(self.value)

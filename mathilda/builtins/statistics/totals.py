@@ -37,7 +37,7 @@ def _total_levels(ev: Evaluator, value: Any, first: int, last: int) -> Value:
             return _total_levels(ev, sums, first, rank - 1)
     if last > 1:
         value = value.with_args([_total_levels(ev, item, first - 1, last - 1) for item in value.args])
-    return value if first > 1 else total_of(ev, value if is_list(value) else listed(value.args))  # type: ignore[no-any-return]
+    return value if first > 1 else total_of(ev, value if is_list(value) else listed(value.args))
 
 
 @builtin("Total", scalar=_short_total)

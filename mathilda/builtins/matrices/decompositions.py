@@ -1,0 +1,62 @@
+"""Eigenvalues and singular values"""
+
+from mathilda.builtins.lists.elements import stretch
+from mathilda.builtins.lists.shape import require_cells
+from mathilda.builtins.matrices.dispatch import Matrix, Square, computed, in_radicals, width
+from mathilda.evaluator import Evaluator, builtin, declare
+from mathilda.expr import Expr, S, Value, listed
+
+declare(__name__, "Tolerance", "`Tolerance -> t` is the option that says how small a singular value counts as zero.")
+
+
+@builtin("Eigenvalues")
+def eigenvalues(ev: Evaluator, matrix: Square, which: Value = S.All) -> Value:
+    """`Eigenvalues[m]` lists the eigenvalues, the greatest in modulus first. `Eigenvalues[m, k]` takes `k` of them.
+
+    An exact matrix has exact ones if square roots can express them; otherwise apply `N` to it.
+
+    >> {Eigenvalues[{{5, 2}, {2, 2}}], Eigenvalues[{{1., 3.}, {3., -7.}}, 1]}
+    {{6, 1}, {-8.}}
+    """
+    chosen = stretch(matrix.length, which)
+    return in_radicals(computed(ev, "eigenvalues", matrix)).pick(chosen)  # type: ignore[no-any-return]
+
+
+@builtin("Eigensystem")
+def eigensystem(ev: Evaluator, matrix: Square, which: Value = S.All) -> Expr:
+    """`Eigensystem[m]` is `{Eigenvalues[m], Eigenvectors[m]}`, and `Eigensystem[m, k]` takes `k` of each.
+
+    >> Eigensystem[{{5, 2}, {2, 2}}]
+    {{6, 1}, {{2, 1}, {-1, 2}}}
+    """
+    chosen = stretch(matrix.length, which)
+    return listed(each.pick(chosen) for each in in_radicals(computed(ev, "eigensystem", matrix)).args)
+
+
+@builtin("Eigenvectors")
+def eigenvectors(ev: Evaluator, matrix: Square, which: Value = S.All) -> Value:
+    """`Eigenvectors[m]` lists the eigenvectors as rows, in the order of `Eigenvalues`. Approximate ones have length 1.
+
+    >> Eigenvectors[{{5, 2}, {2, 2}}, 1]
+    {{2, 1}}
+    """
+    return eigensystem(ev, matrix, which).args[1]
+
+
+@builtin("SingularValueDecomposition")
+def singular_value_decomposition(ev: Evaluator, matrix: Matrix, which: Value | None = None) -> Value:
+    """`SingularValueDecomposition[m]` is `{u, w, v}`: `m` is `u . w . Conjugate[Transpose[v]]`, and `w` is diagonal.
+
+    `SingularValueDecomposition[m, k]` keeps the `k` greatest singular values, and their columns of `u` and `v`.
+
+    >> SingularValueDecomposition[{{0, 2}, {3, 0}}]
+    {{{0, 1}, {1, 0}}, {{3, 0}, {0, 2}}, {{1, 0}, {0, 1}}}
+    """
+    shorter, longer = sorted((matrix.length, width(matrix)))
+    if which is None:
+        require_cells([longer, longer])
+        return in_radicals(computed(ev, "singular_value_decomposition", matrix))  # type: ignore[no-any-return]
+    kept = listed(range(1, shorter + 1)[stretch(shorter, which)])
+    factors = in_radicals(computed(ev, "singular_value_decomposition", matrix, full=False))
+    rows: list[Value] = [S.All, kept, S.All]
+    return listed(ev.call(S.Part, factor, each, kept) for factor, each in zip(factors.args, rows))

@@ -1,0 +1,135 @@
+"""Matrices as arguments, and the arithmetic that suits them: machine, exact, or of arbitrary precision."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, TypeAlias
+
+from mathilda.builtins.matrices import machine
+from mathilda.evaluator import Decline, Evaluator, Kind
+from mathilda.expr import (
+    Array,
+    Association,
+    BigReal,
+    Complex,
+    Expr,
+    Packed,
+    S,
+    Value,
+    as_array,
+    from_array,
+    is_list,
+    listed,
+    packed,
+    plain_list,
+    shape_and_leaves,
+    subexpressions,
+)
+from mathilda.numeric.big import MACHINE_DIGITS
+from mathilda.numeric.tower import re_im
+
+
+def _matrix(value: Value) -> Expr | None:
+    if not is_list(shown := plain_list(value)):
+        return None
+    if type(tight := packed(shown)) is Packed:
+        return tight if tight.array.ndim == 2 else None
+    shape, leaves = shape_and_leaves(shown)
+    return shown if len(shape) == 2 and leaves and not any(map(is_list, leaves)) else None
+
+
+def _square(value: Value) -> Expr | None:
+    matrix = _matrix(value)
+    return matrix if matrix and matrix.length == width(matrix) else None
+
+
+def width(matrix: Any) -> int:
+    return matrix.part(0).length  # type: ignore[no-any-return]
+
+
+Matrix: TypeAlias = Annotated[Expr, Kind("matrix", "a rectangular matrix that is not empty", _matrix)]
+Square: TypeAlias = Annotated[Expr, Kind("matsq", "a square matrix that is not empty", _square)]
+
+
+def _parts(leaf: Any) -> Sequence[Value]:
+    return re_im(leaf) if type(leaf) is Complex else (leaf,)
+
+
+def _inexact_parts(matrices: Sequence[Expr]) -> list[Any]:
+    """The approximate numbers among the entries; a packed matrix is represented by one."""
+    leaves = [
+        leaf
+        for each in matrices
+        for leaf in ([each.array.item(0)] if type(each) is Packed else shape_and_leaves(each)[1])
+    ]
+    if any(isinstance(leaf, str | Association) for leaf in leaves):
+        raise Decline("mindet", "The entries of a matrix should be numbers or formulas.")
+    atoms = (atom for leaf in leaves for atom in subexpressions(leaf))
+    return [part for atom in atoms for part in _parts(atom) if isinstance(part, float | BigReal)]
+
+
+def machine_array(ev: Evaluator, matrix: Expr) -> Array | None:
+    """The entries as real or complex doubles, if they all have such a value."""
+    import numpy as np
+
+    if (array := as_array(matrix)) is not None:
+        return array.astype(float, copy=False)
+    shape, leaves = shape_and_leaves(ev.call(S.N, matrix))
+    pairs: list[Any] = [_parts(leaf) for leaf in leaves]
+    if not all(type(part) is float for pair in pairs for part in pair):
+        return None
+    return np.array([complex(*pair) if len(pair) == 2 else pair[0] for pair in pairs]).reshape(shape)
+
+
+def on_machine(operation: Any, *args: Any) -> Value | None:
+    """The value of one of the functions of `machine`."""
+    import numpy as np
+
+    try:
+        with np.errstate(all="ignore"):
+            result = operation(*args)
+    except np.linalg.LinAlgError as error:
+        raise Decline("cfail", f"The computation failed in machine numbers: {error}.") from None
+    if result is None:
+        return None
+    arrays = result if isinstance(result, list) else [result]
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise Decline("ovfl", "The result is beyond the range of machine numbers.")
+    return listed(map(from_array, result)) if isinstance(result, list) else from_array(result)
+
+
+def machine_arrays(ev: Evaluator, *matrices: Expr) -> list[Array] | None:
+    """The arrays, if some entry is a machine real and all are numeric."""
+    if float not in map(type, _inexact_parts(matrices)):
+        return None
+    arrays: list[Any] = [machine_array(ev, matrix) for matrix in matrices]
+    return None if any(array is None for array in arrays) else arrays
+
+
+def computed(ev: Evaluator, operation: str, *matrices: Expr, **machine_options: Any) -> Value | None:
+    """The function of this name in `machine` if there are machine reals, or else in `numeric.matrices`.
+
+    Reals of higher precision go to its `precise_` twin if it has one, and otherwise stand for the rationals they equal.
+    """
+    if arrays := machine_arrays(ev, *matrices):
+        return on_machine(partial(getattr(machine, operation), **machine_options), *arrays)
+    from mathilda.numeric import matrices as algebra
+
+    operands = [algebra.from_rows(row.args for row in each.args) for each in matrices]  # type: ignore[union-attr]
+    inexact = _inexact_parts(matrices)
+    digits = min((part.digits if type(part) is BigReal else MACHINE_DIGITS for part in inexact), default=None)
+    precise = getattr(algebra, f"precise_{operation}", None)
+    if digits and precise and not any(operand.free_symbols for operand in operands):
+        return algebra.to_value(precise(*operands, digits))
+    if (result := getattr(algebra, operation)(*operands)) is None:
+        return None
+    value = ev.evaluate(algebra.to_value(result))
+    if digits is None or operation == "rank":
+        return value
+    return ev.call(S.N, value, S.MachinePrecision if float in map(type, inexact) else digits)
+
+
+def in_radicals(result: Value | None) -> Any:
+    """The result of an operation that takes the roots of a polynomial."""
+    if result is None:
+        raise Decline("roots", "The exact answer cannot be written with square roots. Apply N to the matrix.")
+    return result

@@ -1,0 +1,109 @@
+"""Linear algebra on arrays of machine numbers, by LAPACK: the twin of `mathilda.numeric.matrices`."""
+
+import sys
+from typing import Any
+
+from mathilda.expr import Array
+
+_SINGULAR = 0.1 / sys.float_info.epsilon
+_CONSISTENT = 1e-10
+_DIGITS_TO_ORDER = 13
+
+
+def pivots(matrix: Array) -> Array:
+    """Numbers whose product is the determinant."""
+    import numpy as np
+    from scipy.linalg import get_lapack_funcs
+
+    factors, swaps, _ = get_lapack_funcs("getrf", [matrix])(matrix)
+    return np.where(swaps == np.arange(len(swaps)), 1, -1) * factors.diagonal()  # type: ignore[no-any-return]
+
+
+def rank(matrix: Array, tolerance: float | None = None) -> Any:
+    import numpy as np
+
+    return np.linalg.matrix_rank(matrix, rtol=tolerance)
+
+
+def inverse(matrix: Array) -> Array | None:
+    """None if the matrix is singular but for rounding, by a condition number that no change of units alters."""
+    import numpy as np
+
+    try:
+        result = np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        return None
+    return result if abs(result * matrix.T).sum(axis=1).max() < _SINGULAR else None
+
+
+def least_squares(matrix: Array, targets: Array) -> Array:
+    import numpy as np
+
+    return np.linalg.lstsq(matrix, targets)[0]
+
+
+def solve(matrix: Array, targets: Array) -> Array | None:
+    """Of many solutions, the shortest."""
+    import numpy as np
+
+    if len(matrix) == matrix.shape[1] and inverse(matrix) is not None:
+        return np.linalg.solve(matrix, targets)
+    solution = least_squares(matrix, targets)
+    misses = abs(matrix @ solution - targets).max(axis=0)
+    return solution if (misses <= _CONSISTENT * abs(targets).max(axis=0)).all() else None
+
+
+def pseudo_inverse(matrix: Array, tolerance: float | None = None) -> Array:
+    import numpy as np
+
+    return np.linalg.pinv(matrix, rtol=tolerance)  # type: ignore[arg-type]
+
+
+def fractional_power(matrix: Array, exponent: float) -> Array:
+    from scipy.linalg import fractional_matrix_power
+
+    return fractional_matrix_power(matrix, exponent)  # type: ignore[no-any-return]
+
+
+def _is_hermitian(matrix: Array) -> bool:
+    """But for rounding, which a product such as a covariance matrix may have."""
+    return bool((abs(matrix - matrix.conj().T) <= 8 * sys.float_info.epsilon * abs(matrix)).all())
+
+
+def _precedence(values: Array) -> Array:
+    """The greatest modulus first; then the lesser real part, then the greater imaginary part."""
+    import numpy as np
+
+    mantissas, exponents = np.frexp(abs(values))
+    return np.lexsort((-values.imag, values.real, -np.ldexp(mantissas.round(_DIGITS_TO_ORDER), exponents)))
+
+
+def eigenvalues(matrix: Array) -> Array:
+    import numpy as np
+
+    values = np.linalg.eigvalsh(matrix) if _is_hermitian(matrix) else np.linalg.eigvals(matrix)
+    return values[_precedence(values)]
+
+
+def eigensystem(matrix: Array) -> list[Array]:
+    import numpy as np
+
+    values, vectors = np.linalg.eigh(matrix) if _is_hermitian(matrix) else np.linalg.eig(matrix)
+    order = _precedence(values)
+    return [values[order], vectors.T[order]]
+
+
+def spectral_norm(matrix: Array) -> Any:
+    import numpy as np
+
+    return np.linalg.norm(matrix, 2)
+
+
+def singular_value_decomposition(matrix: Array, full: bool = True) -> list[Array]:
+    """Unless `full`, the factors stop at the shorter side."""
+    import numpy as np
+
+    left, values, right = np.linalg.svd(matrix, full_matrices=full)
+    diagonal = np.zeros((left.shape[1], len(right)))
+    np.fill_diagonal(diagonal, values)
+    return [left, diagonal, right.conj().T]
