@@ -1,22 +1,48 @@
 """Clusters built by merging the nearest two, again and again."""
 
+from dataclasses import replace
+
 from mathilda.cluster.gaps import MAX_EDGE_LENGTH, cut_line, cut_tree
-from mathilda.cluster.method import Method, Mode
+from mathilda.cluster.hierarchy.linkages import LINKAGES
+from mathilda.cluster.hierarchy.merging import merge_distinct
+from mathilda.cluster.method import Clustering, Count, Method, Mode, Request
 from mathilda.cluster.options import Option, one_of
+from mathilda.cluster.spaces.base import Space
 
 LINKAGE = Option(
     "ClusterDissimilarityFunction",
-    one_of("Single"),
+    one_of(*LINKAGES),
     "how far apart two clusters are",
     default="Single",
     aliases=("Linkage",),
 )
 
+
+def agglomerate(space: Space, request: Request) -> Clustering:
+    """Undo the last merges, or those above "MaxEdgeLength". With neither, the default method gives the count."""
+    name, limit = request.options[LINKAGE.name], request.options[MAX_EDGE_LENGTH.name]
+    if name == "Single":
+        return cut_tree(space, request)
+    hierarchy = merge_distinct(space, LINKAGES[name])
+    count = request.count.settle(lambda: _default_count(space, request) if limit is None else hierarchy.count_at(limit))
+    return Clustering(hierarchy.cut(count))
+
+
+def _default_count(space: Space, request: Request) -> int:
+    from mathilda.cluster.choice import automatic_count
+
+    return automatic_count(space, replace(request, count=Count(), options={}))
+
+
+def _single_on_line(space: Space, request: Request) -> Clustering | None:
+    return cut_line(space, request) if request.options[LINKAGE.name] == "Single" else None
+
+
 METHOD = Method(
     "Agglomerate",
     "merges the nearest clusters until the count is reached",
-    cut_tree,
+    agglomerate,
     Mode.ANY,
     (LINKAGE, MAX_EDGE_LENGTH),
-    shortcut=cut_line,
+    shortcut=_single_on_line,
 )

@@ -1,0 +1,132 @@
+"""The hierarchy of a space under a linkage, by whichever algorithm suits the two."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mathilda.cluster import formulas
+from mathilda.cluster.arrays import Floats, Ints, Real
+from mathilda.cluster.forest import components
+from mathilda.cluster.hierarchy.centres import new_centres
+from mathilda.cluster.hierarchy.chains import merge_by_chains
+from mathilda.cluster.hierarchy.closest import closest_by_centres, closest_by_rows
+from mathilda.cluster.hierarchy.linkages import COMPLETE, SINGLE, Linkage, Log, empty_log
+from mathilda.cluster.hierarchy.products import estimates
+from mathilda.cluster.hierarchy.rows import Source, from_all_points, from_matrix, from_points, new_rows
+from mathilda.cluster.kernels import run_chunks
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.frames import double
+from mathilda.cluster.spaces.vectors import FEWEST_INDEXED, VectorSpace
+
+_MOST_DIMENSIONS_BY_ROW = 24  # beyond this, measuring all rows at once on every core pays for its memory
+_MOST_DIMENSIONS_BY_CENTRES = 6
+_MOST_GEOMETRIC_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """Merges in order. Each joins the clusters that hold two elements, at a height in the named distance."""
+
+    first: Ints
+    second: Ints
+    heights: Floats
+
+    def cut(self, clusters: int) -> Ints:
+        """The labels left by undoing the last `clusters` - 1 merges."""
+        size = len(self.heights) + 1
+        return components(size, self.first[: size - clusters], self.second[: size - clusters])
+
+    def count_at(self, height: Real) -> int:
+        """How many clusters are left by undoing every merge above a height, and so every merge that builds on one."""
+        return 1 + int(np.count_nonzero(np.maximum.accumulate(self.heights) > double(height)))
+
+
+def build_hierarchy(space: Space, linkage: Linkage, *, as_given: bool = False) -> Hierarchy:
+    """The merges of all the elements: first of equal ones, at height 0.
+
+    Ward, Centroid and Median update the squares of the distances and report roots, unless the distances are squares
+    already or are to be taken `as_given`.
+    """
+    distinct = space.collapsed()
+    merges = merge_distinct(distinct, linkage, as_given=as_given)
+    if distinct is space:
+        return merges
+    representatives = space.distinct.representatives
+    originals = representatives[space.distinct.classes]
+    copies = np.flatnonzero(originals != np.arange(len(space)))
+    return Hierarchy(
+        np.concatenate([originals[copies], representatives[merges.first]]),
+        np.concatenate([copies, representatives[merges.second]]),
+        np.concatenate([np.zeros(len(copies)), merges.heights]),
+    )
+
+
+def merge_distinct(space: Space, linkage: Linkage, *, as_given: bool = False) -> Hierarchy:
+    """As `build_hierarchy`, for distinct elements with weights."""
+    if len(space) == 1:
+        return Hierarchy(*empty_log(1))
+    power = updated_power(space, linkage, as_given)
+    if isinstance(space, VectorSpace) and space.formula in formulas.SPATIAL:
+        first, second, values = _merge_points(space, linkage, power)
+        if space.metric.degree == 2:
+            return Hierarchy(first, second, space.frame.scaled(space.frame.scaled(values)))
+        return Hierarchy(first, second, space.to_distance(space.metric.factor * values ** (1 / power)))
+    if linkage.rule == SINGLE:
+        return Hierarchy(space.tree.first, space.tree.second, space.to_distance(space.tree.lengths))
+    lengths = space.lengths()
+    exponent = math.frexp(lengths.max())[1]  # a unit in which no square or sum overflows
+    first, second, values = _merge_rows(from_matrix(np.ldexp(lengths, -exponent, out=lengths), power), linkage, space)
+    with np.errstate(over="ignore"):
+        return Hierarchy(first, second, space.to_distance(np.ldexp(values ** (1 / power), exponent)))
+
+
+def updated_power(space: Space, linkage: Linkage, as_given: bool) -> float:
+    """The power of the lengths that the linkage's update is applied to."""
+    is_squared = space.metric is not None and space.metric.degree == 2
+    return 2.0 if is_squared or (linkage.is_geometric and not as_given) else 1.0
+
+
+def _merge_points(space: VectorSpace, linkage: Linkage, power: float) -> Log:
+    """The merges under a spatial formula, with their lengths to this power, but for the metric's factor."""
+    exponent = power / 2 if space.metric.is_euclidean and not space.is_line else power
+    if linkage.rule in (SINGLE, COMPLETE):
+        first, second, keys = _single_keys(space) if linkage.rule == SINGLE else _complete_keys(space, linkage)
+        return Log(first, second, keys**exponent)
+    has_centres = linkage.is_geometric and power == 2 and (space.metric.is_euclidean or space.is_line)
+    is_low = space.dimension <= _MOST_DIMENSIONS_BY_CENTRES
+    if has_centres and len(space) > (FEWEST_INDEXED if is_low else _MOST_GEOMETRIC_ROWS):
+        return closest_by_centres(new_centres(linkage.rule, space.points, space.weights))
+    return _merge_rows(_spatial_source(space, exponent), linkage, space)
+
+
+def _single_keys(space: VectorSpace) -> Log:
+    first, second, keys = space.tree.first, space.tree.second, np.empty(len(space) - 1)
+    ends = space.points[first], space.points[second]
+    run_chunks(formulas.fill_paired, len(keys), space.points.size, space.formula, *ends, keys)
+    return Log(first, second, keys)
+
+
+def _complete_keys(space: VectorSpace, linkage: Linkage) -> Log:
+    if space.formula == formulas.SQUARED and space.dimension > _MOST_DIMENSIONS_BY_ROW:
+        for precision in (np.float32, np.float64):
+            if log := _filtered(space, precision):
+                return log
+    return _merge_rows(_spatial_source(space, 1.0), linkage, space)
+
+
+def _filtered(space: VectorSpace, precision: type[np.float32 | np.float64]) -> Log | None:
+    matrix, rough = estimates(space.points, precision)
+    return merge_by_chains(new_rows(COMPLETE, from_matrix(matrix, 1.0), space.weights), rough)
+
+
+def _spatial_source(space: VectorSpace, exponent: float) -> Source:
+    source = from_points if space.dimension <= _MOST_DIMENSIONS_BY_ROW else from_all_points
+    return source(space.formula, space.points, exponent)
+
+
+def _merge_rows(source: Source, linkage: Linkage, space: Space) -> Log:
+    rows = new_rows(linkage.rule, source, space.weights)
+    log = merge_by_chains(rows) if linkage.is_reducible else closest_by_rows(rows)
+    assert log is not None
+    return log
