@@ -1,0 +1,11 @@
+"""What the methods that work by density share.
+
+balls       sums over everything within a radius, flat or Gaussian
+lattice     Gaussian sums on a line or a plane, in linear time
+ranks       the length from each element to its k-th nearest
+reach       the groups that a radius links, and DBSCAN's labels; `grid` is its fast path
+condensed   the most stable clusters of a reachability tree
+peaks       densities, deltas and halos
+bandwidth   radii that come from the data
+drift       points that move to means, and the summaries that stand in for large data
+"""

@@ -1,0 +1,89 @@
+"""Radii that come from the data. None depends on the order of the rows, their origin or their unit."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints, Real
+from mathilda.cluster.density.condensed import stable_labels
+from mathilda.cluster.density.ranks import ranked_lengths
+from mathilda.cluster.method import DEFAULT_SEED, NOISE, Request
+from mathilda.cluster.options import POSITIVE, Option
+from mathilda.cluster.spaces.base import Space
+
+RADIUS = Option("NeighborhoodRadius", POSITIVE, "the distance within which elements are neighbours")
+FEW = 20
+HAIR = 1 + 1e-9  # widens a radius that is itself a length in the data, so that rounding cannot decide a tie
+
+_PAIRED_SAMPLE = 1000
+_PILOT_SAMPLE = 2000
+
+
+def estimate_bandwidth(space: Space, quantile: Real = Fraction(3, 10)) -> float:
+    """The mean distance from an element to its Floor[quantile n]-th nearest, itself counted, in linear memory."""
+    distinct = space.collapsed()
+    lengths = ranked_lengths(distinct, math.floor(quantile * total_weight(distinct)))
+    return float(np.average(distinct.to_distance(lengths), weights=distinct.weights))
+
+
+def total_weight(space: Space) -> int:
+    """The number of elements in the data."""
+    return int(space.weights.sum())
+
+
+def given_radius(space: Space, request: Request) -> float | None:
+    """The length of the radius that the user gave, if any."""
+    radius = request.options[RADIUS.name]
+    return None if radius is None else max(space.to_length(radius), math.ulp(0.0))
+
+
+def radius_setting(space: Space, request: Request, radius: float) -> dict[str, object]:
+    """The suboption that asks for the radius that was used."""
+    return {RADIUS.name: request.options[RADIUS.name] or float(space.to_distance(np.array([radius]))[0])}
+
+
+def median_edge(space: Space) -> float:
+    """The lower median edge of the spanning tree, copies' edges of length zero included, or if that is 0 the mean."""
+    lengths, edges = space.tree.lengths, total_weight(space) - 1
+    median = (edges - 1) // 2 - (edges - len(lengths))
+    return HAIR * float((lengths[median] if median >= 0 else 0) or lengths.sum() / edges or 1)
+
+
+def sample(space: Space, size: int) -> Ints:
+    """At most `size` elements of the data, one from each equal share of the canonical order. Copies may repeat."""
+    order, total = space.canonical_order(), total_weight(space)
+    if total <= size:
+        return np.repeat(order, space.weights[order])
+    places = (np.arange(size) + np.random.default_rng(DEFAULT_SEED).random(size)) * (total / size)
+    return order[np.searchsorted(space.weights[order].cumsum(), places)]
+
+
+def share_radius(space: Space, share: float) -> float:
+    """A radius within which an element has, on average, this share of the unequal ones, and at least one."""
+    lengths = space.subset(sample(space, _PAIRED_SAMPLE)).lengths()
+    apart = lengths[lengths > 0]
+    if len(apart) == 0:
+        return median_edge(space)
+    rank = max(int(share * len(apart)), len(apart) // (len(lengths) - 1) - 1)
+    return HAIR * float(np.partition(apart, rank)[rank])
+
+
+def natural_size(space: Space) -> int:
+    """The least weight of a group that chance is unlikely to make: the square root of the total."""
+    return max(2, math.isqrt(total_weight(space)))
+
+
+def cloud_width(space: Space) -> float:
+    """The median, over a sample, of an element's root-mean-square length to the others in its HDBSCAN cluster."""
+    pilot = space.subset(sample(space, _PILOT_SAMPLE))
+    pilot.weights = np.ones(len(pilot), np.int64)
+    labels = stable_labels(pilot, natural_size(pilot), natural_size(pilot))
+    clouds = (pilot.subset(np.flatnonzero(labels == label)) for label in np.unique(labels[labels != NOISE]))
+    widths = np.concatenate([_root_mean_squares(cloud.lengths()) for cloud in clouds])
+    return float(np.median(widths)) or median_edge(space)
+
+
+def _root_mean_squares(lengths: Floats) -> Floats:
+    roots: Floats = np.sqrt(np.einsum("ij,ij->i", lengths, lengths) / len(lengths))
+    return roots

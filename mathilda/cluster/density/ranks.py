@@ -1,0 +1,116 @@
+"""The length from each element to its k-th nearest, in linear memory."""
+
+import math
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.density.balls import NODE, descend, node_sums, on_tree, start_descent
+from mathilda.cluster.formulas import SQUARED, spatial_key
+from mathilda.cluster.kernels import inline, kernel, run_chunks
+from mathilda.cluster.search.kdtree import KDTree, new_walk
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.cluster.threads import spans
+
+_LONGEST_LIST = 128
+_LISTED_AT_ONCE = 2**22
+_SLACK = 1e-9
+_Weights = tuple[Floats, Floats]  # of the points, and of the nodes
+_Room = tuple[Ints, Floats, Floats]  # for a descent, and for the keys and weights of the points in a shell
+
+
+def ranked_lengths(space: Space, rank: int) -> Floats:
+    """The least radius at which each element's ball weighs `rank`, itself counted, or else holds everything."""
+    rank = min(rank, int(space.weights.sum()))
+    if rank <= 1:
+        return np.zeros(len(space))
+    if isinstance(space, VectorSpace) and on_tree(space) and rank > min(2**space.dimension * 2, _LONGEST_LIST):
+        return _from_shells(space, rank)
+    if isinstance(space, VectorSpace) and space.index is not None and rank <= _LONGEST_LIST:
+        return _from_lists(space, rank)
+    if space.weights.max() == 1:
+        return np.concatenate([np.partition(block, rank - 1)[:, rank - 1].copy() for _, block in space.blocks()])
+    ranked = ((np.sort(block), space.weights[block.argsort()]) for _, block in space.blocks())
+    return np.concatenate([_reaching(lengths, weights, rank) for lengths, weights in ranked])
+
+
+def _reaching(lengths: Floats, weights: Ints, rank: int) -> Floats:
+    """In each row of rising lengths, the one at which the weights add up to the rank."""
+    reached: Floats = lengths[np.arange(len(lengths)), (weights.cumsum(axis=1) >= rank).argmax(axis=1)]
+    return reached
+
+
+def _from_lists(space: Space, rank: int) -> Floats:
+    lists = (space.neighbours(rank, space.subset(rows)) for rows in spans(len(space), _LISTED_AT_ONCE // rank))
+    return np.concatenate([_reaching(lengths, space.weights[members], rank) for members, lengths in lists])
+
+
+def _from_shells(space: VectorSpace, rank: int) -> Floats:
+    """The answers of two points differ by no more than their distance, so each is sought in a shell around the last."""
+    tree, keys = space.tree_index.tree, np.empty(len(space))
+    weights = space.weights[tree.order].astype(np.float64)
+    work = len(space) * space.tree_index.search_work(min(rank, len(space) // 16))
+    run_chunks(_search_chunk, len(space), work, tree, (weights, node_sums(tree, weights)), rank, keys)
+    return space.keys_to_lengths(keys)
+
+
+@kernel
+def _search_chunk(start: int, stop: int, tree: KDTree, weighed: _Weights, rank: int, answers: Floats) -> None:
+    room = new_walk(), np.empty(len(answers) + 1), np.empty(len(answers) + 1)
+    _search_shells(start, stop, tree, weighed, rank, answers, room)
+
+
+@inline
+def _search_shells(
+    start: int, stop: int, tree: KDTree, weighed: _Weights, rank: int, answers: Floats, room: _Room
+) -> None:
+    points, (weights, totals), (stack, keys, masses) = tree.points, weighed, room
+    inner, outer = -1.0, math.inf
+    for row in range(start, stop):
+        if row > start:
+            step = spatial_key(tree.formula, points, row, points, row - 1)
+            inner, outer = _shell(tree.formula, answers[tree.order[row - 1]], step)
+        count, lacking = 0, float(rank)
+        start_descent(stack)
+        while descend(tree, stack, points, row, inner, outer):
+            node = stack[NODE]
+            if node < 0:
+                lacking -= totals[-node]
+                continue
+            for point in range(tree.starts[node], tree.stops[node]):
+                key = spatial_key(tree.formula, points, row, points, point)
+                keys[count], masses[count] = key, weights[point]
+                lacking -= weights[point] * (key <= inner)
+                count += (key > inner) & (key <= outer)
+        answers[tree.order[row]] = _select(keys, masses, count, lacking)
+
+
+@inline
+def _shell(formula: int, key: float, step: float) -> tuple[float, float]:
+    """Keys on either side of every key that the triangle inequality allows one step away."""
+    radius, stride = (math.sqrt(key), math.sqrt(step)) if formula == SQUARED else (key, step)
+    outer = (radius + stride) * (1 + _SLACK) + 1e-150
+    inner = 2 * radius - outer
+    if formula == SQUARED:
+        return inner * abs(inner) - 1e-300, outer * outer
+    return inner, outer
+
+
+@inline
+def _select(keys: Floats, masses: Floats, count: int, wanted: float) -> float:
+    """The least of the first `count` keys up to which the masses add up to `wanted` (Hoare 1961), spoiling both."""
+    while True:
+        pivot: float = keys[count * 7 // 17]
+        below, through = 0.0, 0.0
+        for place in range(count):
+            below += masses[place] * (keys[place] < pivot)
+            through += masses[place] * (keys[place] <= pivot)
+        if count <= 1 or below < wanted <= through:
+            return pivot
+        side, kept = -1.0 if wanted <= below else 1.0, 0
+        for place in range(count):
+            key = keys[place]
+            keys[kept], masses[kept] = key, masses[place]
+            kept += side * (key - pivot) > 0
+        count, wanted = kept, wanted if side < 0 else wanted - through
