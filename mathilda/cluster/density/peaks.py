@@ -1,0 +1,88 @@
+"""The quantities of Rodriguez and Laio (2014): density, the nearest denser element, and the halo."""
+
+import math
+
+import numpy as np
+
+from mathilda.cluster.arrays import Bools, Floats, Ints
+from mathilda.cluster.density.balls import VANISHING, ball_sums, gaussian_sums, on_tree
+from mathilda.cluster.density.lattice import lattice_sums
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+_FAINT = 1e-2  # a density below this is summed in full, so that it too has its leading digits right
+_RANKED_BITS = 42
+_LIST_LENGTHS = (6, 32, 256)
+
+
+def flat_densities(space: Space, radius: float) -> Floats:
+    """The number of other elements of the data that are nearer than the radius."""
+    return ball_sums(space, space.weights[:, None].astype(np.float64), math.nextafter(radius, 0))[:, 0] - 1
+
+
+def gaussian_densities(space: Space, radius: float) -> Floats:
+    """The sum of exp(-(length / radius)^2) over the other elements of the data, to about twelve digits."""
+    weights, densities = space.weights.astype(np.float64), np.full(len(space), np.nan)
+
+    def add_up(wanted: Bools, **reach: float) -> None:
+        if len(members := np.flatnonzero(wanted)):
+            others = gaussian_sums(space, weights[:, None], radius, space.subset(members), members, **reach)
+            densities[members] = others[:, 0] + (weights[members] - 1)
+
+    if isinstance(space, VectorSpace) and (space.is_line or (space.dimension == 2 and space.metric.is_euclidean)):
+        densities = lattice_sums(space.points, weights, radius) - 1
+    add_up(np.isnan(densities))
+    if on_tree(space):
+        add_up(densities < _FAINT, reach=VANISHING)
+    return densities
+
+
+def without_rounding(densities: Floats) -> Floats:
+    """Densities cut short, so that sums of the same terms in another order are equal."""
+    fractions, exponents = np.frexp(densities)
+    rounded: Floats = np.ldexp(np.round(np.ldexp(fractions, _RANKED_BITS)), exponents - _RANKED_BITS)
+    return rounded
+
+
+def nearest_denser(space: Space, ranks: Ints) -> tuple[Ints, Floats]:
+    """Each element's nearest of lower rank, the earliest of equals, and the length to it.
+
+    The element of rank 0 gets itself and its greatest length. Short lists of neighbours settle all but the local
+    peaks, which are measured against everything.
+    """
+    leaders, deltas, open_ = np.arange(len(space)), np.empty(len(space)), np.flatnonzero(ranks)
+    deltas[ranks == 0] = space.subset(np.flatnonzero(ranks == 0)).lengths(space).max()
+    for count in _LIST_LENGTHS if isinstance(space, VectorSpace) and space.index else ():
+        if len(open_) > count:
+            members, lengths = space.neighbours(count, space.subset(open_))
+            denser = ranks[members] < ranks[open_, None]
+            first = np.arange(len(open_)), denser.argmax(axis=1)
+            leaders[open_], deltas[open_] = members[first], lengths[first]
+            open_ = open_[~denser[first]]
+    for rows, block in space.subset(open_).blocks(space) if len(open_) else ():
+        block[ranks >= ranks[open_[rows], None]] = np.inf
+        leaders[open_[rows]], deltas[open_[rows]] = block.argmin(axis=1), block.min(axis=1)
+    return leaders, deltas
+
+
+def follow(leaders: Ints, centres: Ints) -> Ints:
+    """For each element, the place among the centres of the first one on its chain of leaders."""
+    leaders, places = leaders.copy(), np.empty_like(leaders)
+    leaders[centres], places[centres] = centres, np.arange(len(centres))
+    while not np.array_equal(further := leaders[leaders], leaders):
+        leaders = further
+    return places[leaders]
+
+
+def halo(space: Space, labels: Ints, densities: Floats, radius: float) -> Bools:
+    """The elements no denser than the densest of their cluster that has another cluster within the radius.
+
+    The labels in a ball all equal its owner's just when they and their squares have the owner's as their means.
+    """
+    if labels.max() == 0:
+        return np.zeros(len(labels), np.bool_)
+    powers = labels[:, None].astype(np.float64) ** np.arange(3)
+    sums = ball_sums(space, powers, radius)
+    on_border, highest = (sums != sums[:, :1] * powers).any(axis=1), np.full(labels.max() + 1, -np.inf)
+    np.maximum.at(highest, labels[on_border], densities[on_border])
+    return densities <= highest[labels]

@@ -1,0 +1,70 @@
+"""Clusters around elements that are dense and far from any denser one (Rodriguez and Laio 2014)."""
+
+import math
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats
+from mathilda.cluster.density import peaks
+from mathilda.cluster.density.bandwidth import RADIUS, given_radius, radius_setting, share_radius
+from mathilda.cluster.method import Clustering, Method, Mode, Request
+from mathilda.cluster.options import Option, one_of
+from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+_DENSITIES = {"Gaussian": peaks.gaussian_densities, "Flat": peaks.flat_densities}
+KERNEL = Option("Kernel", one_of(*_DENSITIES), "how neighbours count toward a density", default="Gaussian")
+
+_NEIGHBOUR_SHARE = 0.02
+_OUTLIER_DENSITY = 0.1  # of the mean
+_OUTLIER_DELTA = 2  # radii
+_CLEAR_DROP = 2
+
+
+def density_peaks(space: Space, request: Request) -> Clustering:
+    """Of equal densities the earlier ranks denser; of equal products, the greater delta and then the denser leads."""
+    radius = given_radius(space, request) or share_radius(space, _NEIGHBOUR_SHARE)
+    densities = peaks.without_rounding(_DENSITIES[request.options[KERNEL.name]](space, radius))
+    ranks = np.empty(len(space), np.int64)
+    ranks[np.argsort(-densities, kind="stable")] = np.arange(len(space))
+    leaders, deltas = peaks.nearest_denser(space, ranks)
+    unit, usual = float(deltas.max()) or 1.0, float(np.average(densities, weights=space.weights))
+    products = densities * (deltas / unit)
+    order = np.lexsort((ranks, -deltas, -products))
+    centres = order[: request.count.settle(lambda: _count_centres(products[order], usual * radius / unit))]
+    labels, is_centre = peaks.follow(leaders, centres), np.zeros(len(space), np.bool_)
+    is_centre[centres] = True
+    return Clustering(
+        labels,
+        options=radius_setting(space, request, radius),
+        centres=space.frame.elements(space.coordinates[centres]) if isinstance(space, VectorSpace) else None,
+        noise=(densities <= _OUTLIER_DENSITY * usual) & (deltas > _OUTLIER_DELTA * radius) & ~is_centre,
+        properties={
+            "Density": densities,
+            "Delta": space.to_distance(deltas),
+            "Halo": peaks.halo(space, labels, densities, radius),
+            "Centre": is_centre,
+        },
+    )
+
+
+def _count_centres(products: Floats, ordinary: float) -> int:
+    """How many of the falling products come before the steepest drop, none counting as less than an ordinary one.
+
+    The first product is large by definition, so the drop after it wins only if no other is clear.
+    """
+    if not 0 < ordinary < math.inf:
+        return 1
+    heights = np.maximum(np.append(products, 0), ordinary)
+    drops = heights[:-1] / heights[1:]
+    drops[0] = min(drops[0], _CLEAR_DROP)
+    return 1 + int(drops.argmax())
+
+
+METHOD = Method(
+    "DensityPeaks",
+    "takes dense elements far from any denser one as centres, and lets the rest follow their nearest denser element",
+    density_peaks,
+    Mode.ANY,
+    (RADIUS, KERNEL),
+)
