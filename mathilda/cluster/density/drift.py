@@ -1,0 +1,83 @@
+"""Points that move to local means, merging as they meet, and the summaries that stand in for large data."""
+
+import math
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
+from mathilda.cluster.density.bandwidth import sample
+from mathilda.cluster.forest import renumber
+from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED
+from mathilda.cluster.gaps import GAP_FACTOR
+from mathilda.cluster.spaces.equality import classes_of_rows
+from mathilda.cluster.spaces.vectors import VectorSpace
+
+MANY = 2000  # elements, beyond which a summary stands in for them
+MEETING = 1 / 64  # the share of the radius within which the points of a summary have met
+_GRID_OFFSET = (3 - math.sqrt(5)) / 2  # keeps the walls of the bins away from round numbers
+_MOST_BINS_ACROSS = 2**50
+_SUMMARY_BIN = 1 / 4
+_GAUSSIAN_REACH = 4.0
+
+
+def placed(space: VectorSpace, coordinates: Floats, weights: Ints) -> VectorSpace:
+    """Weighted points at some means. A Boolean distance takes the majority of each coordinate."""
+    points = space.at(np.round(coordinates) if space.formula >= JACCARD else coordinates)
+    points.weights = weights
+    return points
+
+
+def pooled(space: VectorSpace, labels: Ints) -> VectorSpace:
+    """The mean of each group, weighing as much as the group."""
+    masses = np.bincount(labels, space.weights)
+    sums = np.column_stack([np.bincount(labels, space.weights * column) for column in space.coordinates.T])
+    return placed(space, sums / masses[:, None], masses.astype(np.int64))
+
+
+def bins(space: VectorSpace, side: float) -> Ints:
+    """Labels that points share if they are in one cube of a grid; where there can be no such grid, if they are equal."""
+    if space.formula in SPATIAL and side > 0:
+        key, shifted = greatest_key(space, side), space.points - space.points.min(axis=0)
+        side = math.sqrt(key) if space.formula == SQUARED else key
+        if shifted.max() < side * _MOST_BINS_ACROSS:
+            return classes_of_rows(np.floor(shifted / side + _GRID_OFFSET))
+    return classes_of_rows(space.coordinates)
+
+
+def summary_labels(space: VectorSpace, radius: float, coarse: bool) -> Ints:
+    """Groups whose means can stand in for the elements: bins a quarter of the radius wide.
+
+    If those are too many and a `coarse` summary will do, elements gather round the nearest of a sample instead, but
+    for those that are unusually far from it.
+    """
+    labels = bins(space, _SUMMARY_BIN * radius)
+    if not coarse or labels.max() < 2 * MANY:
+        return labels
+    nearest, lengths = space.subset(np.unique(sample(space, MANY))).neighbours(1, space)
+    is_far = lengths[:, 0] > max(radius, GAP_FACTOR * float(np.median(lengths)))
+    return renumber(np.where(is_far, MANY + labels, nearest[:, 0]))[0]
+
+
+def local_means(data: VectorSpace, points: VectorSpace, radius: float, is_flat: bool) -> tuple[Floats, Floats]:
+    """The mean of the data around each point, and their weight there. A point with none around it stays."""
+    values = data.weights[:, None] * np.column_stack([np.ones(len(data)), data.coordinates])
+    if is_flat:
+        sums = ball_sums(data, values, radius, points)
+    else:
+        sums = gaussian_sums(data, values, math.sqrt(2) * radius, points, reach=_GAUSSIAN_REACH)
+    return np.divide(sums[:, 1:], sums[:, :1], out=points.coordinates.copy(), where=sums[:, :1] > 0), sums[:, 0]
+
+
+def strides(before: VectorSpace, after: VectorSpace) -> Floats:
+    """How far each point has moved: a length, or under a distance that is no norm, 0 or infinity."""
+    moves = np.abs(after.points - before.points)
+    if before.formula not in SPATIAL:
+        return np.where(moves.max(axis=1) > 1e-12 * np.abs(before.points).max(), np.inf, 0.0)
+    return before.keys_to_lengths((moves * moves if before.formula == SQUARED else moves).sum(axis=1))
+
+
+def merged(points: VectorSpace, side: float) -> tuple[VectorSpace, Ints]:
+    """One point, with their joint weight, for all that share a bin; and which one each became."""
+    labels = bins(points, side)
+    return points if labels[-1] == len(points) - 1 else pooled(points, labels), labels
