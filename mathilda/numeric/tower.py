@@ -4,6 +4,7 @@ Exact operands give exact results, a machine real makes the result a machine rea
 continues in arbitrary precision.
 """
 
+import math
 import operator
 import sys
 from collections.abc import Callable
@@ -11,40 +12,79 @@ from fractions import Fraction
 from typing import Any
 
 from mathilda.expr import NUMBERS, BigReal, Complex, Exact, Number, Real
-from mathilda.numeric.big import MACHINE_DIGITS, to_mpf
+from mathilda.numeric import big
 
 LARGEST = sys.float_info.max
-_MACHINE = frozenset({int, float})
+MACHINE = frozenset({int, float})
+RATIONALS = frozenset({int, Fraction})
 
 
 def add(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
         return a + b
-    if type(a) is float and type(b) is float and -LARGEST <= (total := a + b) <= LARGEST:
-        return total
-    return _combine(operator.add, a, b)
+    if type(a) in MACHINE and type(b) in MACHINE:
+        try:
+            if -LARGEST <= (result := a + b) <= LARGEST:
+                return result  # type: ignore[no-any-return]
+        except OverflowError:
+            pass
+    return _combine(operator.add, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
 
 
 def subtract(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
         return a - b
-    if type(a) is float and type(b) is float and -LARGEST <= (difference := a - b) <= LARGEST:
-        return difference
-    return _combine(operator.sub, a, b)
+    if type(a) in MACHINE and type(b) in MACHINE:
+        try:
+            if -LARGEST <= (result := a - b) <= LARGEST:
+                return result  # type: ignore[no-any-return]
+        except OverflowError:
+            pass
+    return _combine(operator.sub, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
 
 
 def multiply(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
         return a * b
-    if type(a) is float and type(b) is float and -LARGEST <= (product := a * b) <= LARGEST:
-        return product
-    return _combine(operator.mul, a, b)
+    if type(a) in MACHINE and type(b) in MACHINE:
+        try:
+            if -LARGEST <= (result := a * b) <= LARGEST:
+                return result  # type: ignore[no-any-return]
+        except OverflowError:
+            pass
+    return _combine(operator.mul, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
 
 
 def divide(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
         return None if b == 0 else Fraction(a, b) if a % b else a // b
-    return None if is_zero(b) else _combine(operator.truediv, a, b)
+    if type(a) in MACHINE and type(b) in MACHINE:
+        try:
+            if -LARGEST <= (result := a / b) <= LARGEST:
+                return result  # type: ignore[no-any-return]
+        except ArithmeticError:
+            pass
+    return _combine(operator.truediv, a, b) if type(a) in NUMBERS and type(b) in NUMBERS and not is_zero(b) else None
+
+
+def integer_power(base: Any, exponent: int) -> Any:
+    """An exact number other than zero to a whole power."""
+    parts = [part for part in re_im(base) if part]
+    height = max(abs(term) for part in parts for term in part.as_integer_ratio()) * len(parts)
+    if height == 1:
+        exponent %= 4
+    big.require_digits(min(abs(exponent), sys.maxsize) * math.log10(height))
+    if type(base) is not Complex:
+        return exact(Fraction(base) ** exponent)
+    result: Any = 1
+    for bit in f"{abs(exponent):b}":
+        result = multiply(multiply(result, result), base if bit == "1" else 1)
+    return result if exponent >= 0 else divide(1, result)
+
+
+def is_inexact(value: Any) -> bool:
+    kind = type(value)
+    return kind is float or kind is BigReal or (kind is Complex and (is_inexact(value.re) or is_inexact(value.im)))
 
 
 def is_zero(value: Any) -> bool:
@@ -55,6 +95,8 @@ def is_zero(value: Any) -> bool:
 
 def exact(number: Real) -> Exact:
     """The integer or rational that a real number equals."""
+    if type(number) is Fraction:
+        return number.numerator if number.denominator == 1 else number
     numerator, denominator = number.as_integer_ratio()
     return numerator if denominator == 1 else Fraction(numerator, denominator)
 
@@ -71,9 +113,15 @@ def re_im(number: Number) -> tuple[Real, Real]:
     return (number.re, number.im) if isinstance(number, Complex) else (number, 0)
 
 
-def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Number | None:
-    if type(a) not in NUMBERS or type(b) not in NUMBERS:
-        return None
+def machine_or_big(value: Any) -> Real:
+    """An mpmath real as a machine real, or with a machine real's digits if it is too large for one."""
+    if abs(value) <= LARGEST:
+        return float(value)
+    big.require_digits(big.log_size(value))
+    return BigReal(value, big.MACHINE_DIGITS)
+
+
+def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Number:
     return _complex(operation, a, b) if type(a) is Complex or type(b) is Complex else _real(operation, a, b)
 
 
@@ -90,10 +138,9 @@ def _real(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Real:
 
 
 def _big(operation: Callable[[Any, Any], Any], a: Real, b: Real) -> Real:
-    machine = float in (type(a), type(b))
-    digits = MACHINE_DIGITS if machine else min(x.digits for x in (a, b) if isinstance(x, BigReal))
-    result = operation(to_mpf(a, digits), to_mpf(b, digits))
-    return float(result) if machine and abs(result) <= LARGEST else BigReal(result, digits)
+    if type(a) is not float and type(b) is not float:
+        return big.combine(operation, a, b)
+    return machine_or_big(operation(big.to_mpf(a, big.MACHINE_DIGITS), big.to_mpf(b, big.MACHINE_DIGITS)))
 
 
 def _complex(operation: Callable[[Any, Any], Any], x: Number, y: Number) -> Number:

@@ -1,47 +1,81 @@
 """Arithmetic"""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from mathilda.evaluator import A, Code, Evaluator, Frame, Scope, builtin, form
+from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, builtin, form
 from mathilda.evaluator.listable import is_data
-from mathilda.expr import S, Symbol, Value, call, has_head, same
-from mathilda.numeric import algebra, tower
+from mathilda.expr import Expr, S, Symbol, Value, call, has_head, same
+from mathilda.numeric import algebra, tower, vectors
+from mathilda.numeric.algebra import INDETERMINATE
+from mathilda.numeric.inexact import machine_power, value_at
+from mathilda.numeric.ordering import sign
+from mathilda.numeric.radicals import HALF
+from mathilda.numeric.tower import LARGEST, MACHINE
+from mathilda.syntax import short_form
 
 _RING = A.NUMERIC | A.FLAT | A.ORDERLESS | A.ONE_IDENTITY
+_SMALL_POWER_BITS = 100_000
 
 
-@builtin("Plus", _RING, scalar=tower.add, final=True)
-def plus(*terms: Value) -> Value:
+def _report_indeterminate(ev: Evaluator, head: Symbol, args: Sequence[Value]) -> Value:
+    if INDETERMINATE not in args:
+        owner = S.Infinity if any(map(algebra.is_infinite, args)) else head
+        ev.message(owner, "indet", f"{short_form(Expr(head, args))} has no definite value.")
+    return INDETERMINATE
+
+
+@builtin("Plus", _RING, scalar=tower.add, vector=vectors.add, final=True)
+def plus(ev: Evaluator, *terms: Value) -> Value:
     """`a + b + ...` is a sum.
 
     >> {1/2 + 1/3, x + 1 + x, {1, 2} + 10}
     {5/6, 1 + 2*x, {11, 12}}
     """
-    return algebra.plus(*terms)
+    total = algebra.plus(*terms)
+    return _report_indeterminate(ev, S.Plus, terms) if total is INDETERMINATE else total
 
 
-@builtin("Times", _RING, scalar=tower.multiply, final=True)
-def times(*factors: Value) -> Value:
+@builtin("Times", _RING, scalar=tower.multiply, vector=vectors.multiply, final=True)
+def times(ev: Evaluator, *factors: Value) -> Value:
     """`a b ...` and `a*b` are products.
 
     >> {6 7, x 2 x}
     {42, 2*x^2}
     """
-    return algebra.times(*factors)
+    product = algebra.times(*factors)
+    return _report_indeterminate(ev, S.Times, factors) if product is INDETERMINATE else product
 
 
-@builtin("Power", A.NUMERIC | A.ONE_IDENTITY, final=True)
-def power(base: Value, exponent: Value) -> Value:
-    """`x^y` is a power.
+def _quick_power(base: Any, exponent: Any) -> Any:
+    if type(base) is int and type(exponent) is int:
+        return base**exponent if exponent > 0 and exponent * base.bit_length() < _SMALL_POWER_BITS else None
+    if type(base) in MACHINE and type(exponent) in MACHINE and base and exponent:
+        try:
+            result = base * base if type(exponent) is int and exponent == 2 else machine_power(base, exponent)
+        except (ValueError, OverflowError):
+            return None
+        return result if -LARGEST <= result <= LARGEST else None
+    return None
 
-    >> {2^10, 2^-2}
-    {1024, 1/4}
+
+@builtin("Power", A.NUMERIC | A.ONE_IDENTITY, scalar=_quick_power, vector=vectors.power, final=True)
+def power(ev: Evaluator, base: Value, exponent: Value) -> Value:
+    """`x^y` is a power. A fractional power is the principal root, so that of a negative number is complex.
+
+    >> {2^10, 2^-2, 54^(1/3), 2^0.5}
+    {1024, 1/4, 3*2^(1/3), 1.4142135623730951}
     """
-    return algebra.power(base, exponent)
+    result = algebra.power(base, exponent)
+    if result is INDETERMINATE:
+        return _report_indeterminate(ev, S.Power, (base, exponent))
+    if algebra.is_infinite(result) and tower.is_zero(base):
+        ev.message(S.Power, "infy", f"{short_form(call(S.Power, base, exponent))} divides by zero.")
+    return result
 
 
-@builtin("Subtract", A.NUMERIC, scalar=tower.subtract, final=True)
+@builtin("Subtract", A.NUMERIC, scalar=tower.subtract, vector=vectors.subtract, final=True)
 def subtract(ev: Evaluator, a: Value, b: Value) -> Value:
     """`Subtract[a, b]` is `a - b`.
 
@@ -51,7 +85,7 @@ def subtract(ev: Evaluator, a: Value, b: Value) -> Value:
     return ev.call(S.Plus, a, ev.call(S.Times, -1, b))
 
 
-@builtin("Divide", A.NUMERIC, scalar=tower.divide, final=True)
+@builtin("Divide", A.NUMERIC, scalar=tower.divide, vector=vectors.divide, final=True)
 def divide(ev: Evaluator, a: Value, b: Value) -> Value:
     """`Divide[a, b]` is `a/b`.
 
@@ -59,6 +93,59 @@ def divide(ev: Evaluator, a: Value, b: Value) -> Value:
     3/2
     """
     return ev.call(S.Times, a, ev.call(S.Power, b, -1))
+
+
+@builtin("Minus", A.NUMERIC, scalar=lambda x: tower.multiply(-1, x), vector=lambda x: vectors.multiply(-1, x))
+def minus(x: Value) -> Value:
+    """`Minus[x]` is `-x`.
+
+    >> Minus /@ {2, -1/2, x}
+    {-2, 1/2, -x}
+    """
+    return call(S.Times, -1, x)
+
+
+def _quick_sqrt(x: Any) -> Value | None:
+    if type(x) is float and x >= 0:
+        return math.sqrt(x)
+    return root if type(x) is int and x >= 0 and (root := math.isqrt(x)) * root == x else None
+
+
+@builtin("Sqrt", A.NUMERIC, scalar=_quick_sqrt, vector=vectors.on_reals("sqrt"), final=True)
+def sqrt(ev: Evaluator, x: Value) -> Value:
+    """`Sqrt[x]` is the square root, `x^(1/2)`.
+
+    >> {Sqrt[72], Sqrt[-4], Sqrt[6.25]}
+    {6*Sqrt[2], 2*I, 2.5}
+    """
+    return ev.call(S.Power, x, HALF)
+
+
+@builtin("Surd", A.NUMERIC)
+def surd(x: Value, degree: int) -> Value | None:
+    """`Surd[x, n]` is the real n-th root of a real number.
+
+    >> {Surd[-32, 5], Surd[16., 4]}
+    {-2, 2.}
+    """
+    if (direction := sign(x)) is None:
+        return None
+    if degree == 0 or (direction < 0 and degree % 2 == 0):
+        raise Decline("noneg", f"{short_form(x)} has no real root of degree {degree}.")
+    if tower.is_inexact(x) and direction:
+        return value_at(S.Surd, x, degree)
+    root = call(S.Power, algebra.negative(x) if direction < 0 else x, algebra.divide(1, degree))
+    return call(S.Times, direction or 1, root)
+
+
+@builtin("CubeRoot", A.NUMERIC)
+def cube_root(x: Value) -> Value:
+    """`CubeRoot[x]` is the real cube root of a real number.
+
+    >> CubeRoot[{-8, 27., 16}]
+    {-2, 3., 2*2^(1/3)}
+    """
+    return call(S.Surd, x, 3)
 
 
 @form("Plus")

@@ -1,30 +1,195 @@
 """Comparisons"""
 
-import operator
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import combinations, pairwise
 from typing import Any
 
-from mathilda.evaluator import builtin
-from mathilda.expr import FALSE, TRUE, Value, boolean
+from mathilda.evaluator import A, Decline, Evaluator, builtin
+from mathilda.expr import (
+    FALSE,
+    NULL,
+    TRUE,
+    Association,
+    Expr,
+    Packed,
+    S,
+    Symbol,
+    Value,
+    is_list,
+    plain_list,
+    same,
+)
+from mathilda.numeric import ordering, vectors
+from mathilda.numeric.algebra import INDETERMINATE, is_infinite
+from mathilda.numeric.approximation import is_numeric
+from mathilda.numeric.ordering import TOLERANCE
+from mathilda.numeric.tower import MACHINE, RATIONALS
+from mathilda.syntax import short_form
 
-for _name, _test in [
-    ("Less", operator.lt),
-    ("LessEqual", operator.le),
-    ("Greater", operator.gt),
-    ("GreaterEqual", operator.ge),
-    ("Equal", operator.eq),
-    ("Unequal", operator.ne),
-]:
+_RELATIONS = (S.Equal, S.Unequal, S.Less, S.LessEqual, S.Greater, S.GreaterEqual)
+_FIXED_SYMBOLS = (TRUE, FALSE, NULL)
 
-    def _register(name: str, test: Callable[[Any, Any], bool]) -> None:
-        def scalar(a: Any, b: Any) -> Value | None:
-            return (TRUE if test(a, b) else FALSE) if type(a) is int and type(b) is int else None
 
-        @builtin(name, scalar=scalar, doc=name)
-        def compare(*values: Any) -> Value | None:
-            if all(hasattr(v, "real") for v in values):
-                return boolean(all(test(a, b) for a, b in pairwise(values)))
-            return None
+def _shortcut(below: Symbol, level: Symbol, above: Symbol) -> Callable[[Any, Any], Value | None]:
+    """A comparison of plain numbers, from its answers for when the first is below, level with and above the second."""
 
-    _register(_name, _test)
+    def scalar(a: Any, b: Any) -> Value | None:
+        if type(a) is int and type(b) is int:
+            return below if a < b else level if a == b else above
+        if type(a) in MACHINE and type(b) in MACHINE:
+            try:
+                return level if abs(a - b) <= TOLERANCE * abs(a) + TOLERANCE * abs(b) else below if a < b else above
+            except OverflowError:
+                return None
+        if type(a) is str and type(b) is str and below is above:
+            return level if a == b else above
+        if type(a) in RATIONALS and type(b) in RATIONALS:
+            return below if a < b else level if a == b else above
+        return None
+
+    return scalar
+
+
+_quick_equal = _shortcut(FALSE, TRUE, FALSE)
+
+
+def are_equal(left: Value, right: Value) -> bool | None:
+    """Whether two values are equal, or None if that depends on what their symbols stand for."""
+    pending, certain = [(left, right)], True
+    while pending:
+        a, b = map(plain_list, pending.pop())
+        verdict: bool | None = True
+        if (quick := _quick_equal(a, b)) is not None:
+            verdict = quick is TRUE
+        elif type(a) is Packed and type(b) is Packed and a.array.ndim == b.array.ndim:
+            verdict = _arrays_equal(a.array, b.array)
+        elif is_list(a) and is_list(b):
+            verdict = a.length == b.length
+            pending += zip(a.args, b.args)
+        elif isinstance(a, Association) and isinstance(b, Association):
+            verdict = list(a.entries) == list(b.entries)
+            pending += zip(a.args, b.args)
+        else:
+            verdict = _leaves_equal(a, b)
+        if verdict is False:
+            return False
+        certain &= verdict is True
+    return certain or None
+
+
+def _arrays_equal(a: Any, b: Any) -> bool:
+    import numpy as np
+
+    if a.shape != b.shape or (identical := bool((a == b).all())) or (vectors.is_whole(a) and vectors.is_whole(b)):
+        return a.shape == b.shape and identical
+    with np.errstate(over="ignore"):
+        return bool((abs(a - b) <= abs(TOLERANCE * a) + abs(TOLERANCE * b)).all())
+
+
+def _leaves_equal(a: Value, b: Value) -> bool | None:
+    if a is INDETERMINATE or b is INDETERMINATE:
+        return None
+    if same(a, b):
+        return None if is_infinite(a) and not a.args else True
+    if is_numeric(a) and is_numeric(b):
+        return ordering.equal(a, b)
+    return False if _is_definite(a) and _is_definite(b) else None
+
+
+def _is_definite(value: Value) -> bool:
+    """Whether a value cannot turn out to be a thing of another kind."""
+    plain = isinstance(value, str | Association) or is_list(value) or value in _FIXED_SYMBOLS
+    return plain or is_infinite(value) or is_numeric(value)
+
+
+@builtin("Equal", scalar=_quick_equal)
+def equal(*values: Value) -> bool | None:
+    """`a == b` tests for equal value. Machine reals that differ only in their last seven bits are equal.
+
+    >> {1 == 1., 0.1 + 0.2 == 0.3, {1, 2} == {1, 3}, x == y}
+    {True, True, False, x == y}
+    """
+    verdicts = {are_equal(a, b) for a, b in pairwise(values)}
+    return False if False in verdicts else None if None in verdicts else True
+
+
+@builtin("Unequal", scalar=_shortcut(TRUE, FALSE, TRUE))
+def unequal(*values: Value) -> bool | None:
+    """`a != b != ...` tests that no two are equal.
+
+    >> {1 != 2, 1 != 2 != 1, "a" != "b"}
+    {True, False, True}
+    """
+    certain = True
+    for a, b in combinations(values, 2):
+        if verdict := are_equal(a, b):
+            return False
+        certain &= verdict is False
+    return certain or None
+
+
+def _register_order(name: str, mark: str, words: str, *answers: Symbol) -> None:
+    doc = f"""`a {mark} b` tests whether one real quantity is {words} another.
+
+    >> {{3 {mark} Pi, 2 {mark} 2., Infinity {mark} 10^400}}
+    {{{", ".join(answer.name for answer in answers)}}}
+    """
+
+    @builtin(name, scalar=_shortcut(*answers), doc=doc)
+    def ordered(*values: Value) -> bool | None:
+        signs = {ordering.compare(a, b) for a, b in pairwise(values)}
+        if any(sign is not None and answers[sign + 1] is FALSE for sign in signs):
+            return False
+        return _refuse_complex(values) if None in signs else True
+
+
+def _refuse_complex(values: Sequence[Value]) -> None:
+    for value in values:
+        if (is_numeric(value) or is_infinite(value)) and ordering.sign(value) is None:
+            raise Decline("nord", f"{short_form(value)} is not real, so it has no order.")
+
+
+_register_order("Less", "<", "less than", TRUE, FALSE, FALSE)
+_register_order("LessEqual", "<=", "at most", TRUE, TRUE, FALSE)
+_register_order("Greater", ">", "greater than", FALSE, FALSE, TRUE)
+_register_order("GreaterEqual", ">=", "at least", FALSE, TRUE, TRUE)
+
+
+@builtin("Inequality")
+def inequality(ev: Evaluator, *chain: Value) -> Value | None:
+    """`Inequality[a, Less, b, LessEqual, c]` is `a < b <= c`, a chain of different comparisons.
+
+    >> {1 < 2 <= 2, 1 < 2 <= x}
+    {True, 2 <= x}
+    """
+    if len(chain) % 2 == 0 or any(relation not in _RELATIONS for relation in chain[1::2]):
+        raise Decline("ineq", "It takes values with a comparison, such as Less, between each two.")
+    links = [ev.call(chain[index], chain[index - 1], chain[index + 1]) for index in range(1, len(chain), 2)]
+    if FALSE in links:
+        return FALSE
+    undecided = [link for link in links if link is not TRUE]
+    return None if len(undecided) == len(links) > 1 else Expr(S.And, undecided) if undecided else TRUE
+
+
+def _register_sign_test(name: str, words: str, *answers: Symbol) -> None:
+    doc = f"""`{name}[x]` tests whether a numeric quantity is real and {words}.
+
+    >> {name}[{{3 - Pi, 0, 2.5}}]
+    {{{", ".join(answer.name for answer in answers)}}}
+    """
+    below, level, above = answers
+
+    def scalar(x: Any) -> Value | None:
+        return (above if x > 0 else below if x < 0 else level) if type(x) in MACHINE else None
+
+    @builtin(name, A.LISTABLE, scalar=scalar, doc=doc)
+    def test(x: Value) -> Value | None:
+        if (sign := ordering.sign(x)) is not None:
+            return answers[sign + 1]
+        return FALSE if is_numeric(x) else None
+
+
+_register_sign_test("Positive", "above zero", FALSE, FALSE, TRUE)
+_register_sign_test("Negative", "below zero", TRUE, FALSE, FALSE)
+_register_sign_test("NonNegative", "not below zero", FALSE, TRUE, TRUE)
+_register_sign_test("NonPositive", "not above zero", TRUE, TRUE, FALSE)

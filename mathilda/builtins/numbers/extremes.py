@@ -1,0 +1,183 @@
+"""Extremes and thresholds"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Annotated, Any, TypeAlias
+
+from mathilda.evaluator import A, Evaluator, Kind, builtin
+from mathilda.expr import (
+    INFINITY,
+    LIST,
+    NEGATIVE_INFINITY,
+    Association,
+    Complex,
+    Expr,
+    Packed,
+    Real,
+    S,
+    Symbol,
+    Value,
+    call,
+    from_array,
+    has_head,
+    in_order,
+    is_list,
+    plain_list,
+)
+from mathilda.numeric import algebra, ordering, tower, vectors
+from mathilda.numeric.algebra import INDETERMINATE
+from mathilda.numeric.approximation import is_numeric, machine_real
+from mathilda.numeric.leaves import map_numbers
+from mathilda.numeric.tower import MACHINE
+
+Pair: TypeAlias = Annotated[
+    Sequence[Value], Kind("pair", "a list of two values", lambda x: x.args if has_head(x, LIST, 2) else None)
+]
+Threshold: TypeAlias = Annotated[float, Kind("real", "a real number", machine_real)]
+
+_LATTICE = A.NUMERIC_FUNCTION | A.FLAT | A.ORDERLESS | A.ONE_IDENTITY
+_PLAIN_REALS = MACHINE | {Fraction}
+
+
+def _candidates(head: Symbol, choose: Callable[..., Any], values: Sequence[Any]) -> list[Value]:
+    """The values within lists at any depth, each list of plain numbers standing for its best."""
+    found, pending = [], list(reversed(values))
+    while pending:
+        if type(value := plain_list(pending.pop())) is Packed:
+            found.append((value.array.max() if choose is max else value.array.min()).item())
+        elif not (is_list(value) or isinstance(value, Association) or has_head(value, head)):
+            found.append(value)
+        elif (items := value.args) and _PLAIN_REALS.issuperset(map(type, items)):
+            found.append(choose(items))
+        else:
+            pending += reversed(items)
+    return found
+
+
+def _extreme(head: Symbol, choose: Callable[..., Any], values: Sequence[Value]) -> Value:
+    candidates = _candidates(head, choose, values)
+    if candidates and _PLAIN_REALS.issuperset(map(type, candidates)):
+        return choose(candidates)  # type: ignore[no-any-return]
+    direction = choose(-1, 1)
+    best: Value = NEGATIVE_INFINITY if direction > 0 else INFINITY
+    unordered = []
+    for value in candidates:
+        if (side := ordering.order(value, best)) is None:
+            unordered.append(value)
+        elif side == direction:
+            best = value
+    if INDETERMINATE in unordered:
+        return INDETERMINATE
+    if not unordered or ordering.infinite_sign(best) == direction:
+        return best
+    remaining = in_order(list(dict.fromkeys(unordered if ordering.infinite_sign(best) else [best, *unordered])))
+    return remaining[0] if len(remaining) == 1 else Expr(head, remaining)
+
+
+def _quick_max(a: Any, b: Any) -> Any:
+    return (b if b > a else a) if type(a) in MACHINE and type(b) in MACHINE else None
+
+
+def _quick_min(a: Any, b: Any) -> Any:
+    return (b if b < a else a) if type(a) in MACHINE and type(b) in MACHINE else None
+
+
+@builtin("Max", _LATTICE, scalar=_quick_max, final=True)
+def maximum(*values: Value) -> Value:
+    """`Max[x, y, ...]` is the greatest of real quantities, which may be in lists and associations.
+
+    >> {Max[{1, {7, 2}}, 3], Max[Sqrt[10], Pi], Max[2, x, 1]}
+    {7, Sqrt[10], Max[2, x]}
+    """
+    return _extreme(S.Max, max, values)
+
+
+@builtin("Min", _LATTICE, scalar=_quick_min, final=True)
+def minimum(*values: Value) -> Value:
+    """`Min[x, y, ...]` is the least of real quantities, which may be in lists and associations.
+
+    >> {Min[{4, {7, 2}}, 3], Min[Sqrt[8], E], Min[{}]}
+    {2, E, Infinity}
+    """
+    return _extreme(S.Min, min, values)
+
+
+@builtin("MinMax")
+def min_max(values: Value, padding: Value = 0) -> list[Value]:
+    """`MinMax[list]` is `{Min[list], Max[list]}`. `MinMax[list, d]` widens it by `d`, or by `{below, above}`.
+
+    >> {MinMax[{3, 1, 4}], MinMax[{3, 1, 4}, 1]}
+    {{1, 4}, {0, 5}}
+    """
+    below, above = padding.args if has_head(padding, LIST, 2) else (padding, padding)
+    return [call(S.Subtract, minimum(values), below), call(S.Plus, maximum(values), above)]
+
+
+@builtin("Clip", A.NUMERIC_FUNCTION)
+def clip(x: Value, bounds: Pair = (-1, 1), replacements: Pair | None = None) -> Value | None:
+    """`Clip[x, {min, max}]` brings `x` within bounds, -1 and 1 by default. `Clip[x, bounds, {u, v}]` gives `u` for what
+    is below and `v` for what is above. A list is clipped element by element.
+
+    >> {Clip[{-3, 0.5, 2}], Clip[{1, 5, 9}, {2, 8}, {0, 10}]}
+    {{-1, 0.5, 1}, {0, 5, 10}}
+    """
+    (least, most), (low, high) = bounds, replacements or bounds
+    if type(x) is Packed and (array := vectors.clip(x.array, least, most, low, high)) is not None:
+        return from_array(array)
+    if is_list(x) or isinstance(x, Association) or has_head(x, S.NDArray, 1):
+        options = [Expr(LIST, pair) for pair in (bounds, replacements) if pair]
+        clipped = (clip(item, bounds, replacements) for item in x.args)
+        return x.with_args([call(S.Clip, item, *options) if new is None else new for item, new in zip(x.args, clipped)])
+    under, over = ordering.order(x, least), ordering.order(x, most)
+    return low if under == -1 else high if over == 1 else None if None in (under, over) else x
+
+
+@builtin("Chop")
+def chop(value: Value, threshold: Threshold = 1e-10) -> Value:
+    """`Chop[expr]` replaces approximate numbers smaller than `10^-10` by 0. `Chop[expr, d]` uses the threshold `d`.
+
+    >> Chop[{1.*^-12, 0.001, 2. + 1.*^-15 I}]
+    {0, 0.001, 2.}
+    """
+
+    def chopped(number: Any) -> Value:
+        if type(number) is float:
+            return 0 if abs(number) < threshold else number
+        if type(number) is Complex:
+            return tower.complex_number(chopped(number.re), chopped(number.im))
+        return 0 if tower.is_inexact(number) and abs(tower.exact(number)) < threshold else number
+
+    return map_numbers(value, chopped, lambda array: vectors.chop(array, threshold))
+
+
+def _quick_step(x: Any) -> int | None:
+    return (1 if x >= 0 else 0) if type(x) in MACHINE else None
+
+
+@builtin("UnitStep", A.NUMERIC | A.ORDERLESS, scalar=_quick_step, vector=lambda x: (x >= 0).astype("int64"))
+def unit_step(*values: Value) -> Value | None:
+    """`UnitStep[x, ...]` is 0 if any argument is negative, and 1 otherwise.
+
+    >> UnitStep[{-2, 0, Pi}]
+    {0, 1, 1}
+    """
+    signs = set(map(ordering.sign, values))
+    return 0 if -1 in signs else None if None in signs else 1
+
+
+def _quick_unitize(x: Any) -> int | None:
+    return (1 if x else 0) if type(x) in MACHINE else None
+
+
+@builtin("Unitize", A.NUMERIC, scalar=_quick_unitize, vector=lambda x: (x != 0).astype("int64"))
+def unitize(ev: Evaluator, x: Value, threshold: Value | None = None) -> Value | None:
+    """`Unitize[x]` is 0 for zero and 1 for any other number. `Unitize[x, d]` is 0 if `Abs[x]` is less than `d`.
+
+    >> {Unitize[{-2, 0., Pi}], Unitize[{0.01, 2}, 0.1]}
+    {{1, 0, 1}, {0, 1}}
+    """
+    if threshold is not None:
+        return None if (side := ordering.order(ev.call(S.Abs, x), threshold)) is None else int(side >= 0)
+    if algebra.is_infinite(x) or isinstance(x, Real):
+        return int(not tower.is_zero(x))
+    return int(not ordering.equal(x, 0)) if is_numeric(x) else None
