@@ -80,10 +80,10 @@ def _search_samples(space: VectorSpace, count: int, rng: np.random.Generator) ->
     order = space.canonical_order()
 
     def draw(each: int, costs: Floats | None = None) -> VectorSpace:
-        return sample(space, order, max(each * count, _FEWEST_SAMPLED), rng, costs)
+        return sample(space, order, max(each * count, _FEWEST_SAMPLED), rng, costs)[1]
 
     drawn = draw(_SAMPLED_TO_SWAP)
-    few = sample(drawn, np.arange(len(drawn)), max(_SAMPLED_TO_SEED * count, _FEWEST_SAMPLED // 2), rng)
+    few = sample(drawn, np.arange(len(drawn)), max(_SAMPLED_TO_SEED * count, _FEWEST_SAMPLED // 2), rng)[1]
     centres = _swap(drawn, few.coordinates[seeds(few, count, PLUS_PLUS, 1, rng)[0]])
     if len(space) > 8 * _SAMPLED_TO_SETTLE * count:
         centres = Lloyd(draw(_SAMPLED_TO_SETTLE), centres).converge(MOST_STEPS, 2 * _FINAL_TOLERANCE).centres

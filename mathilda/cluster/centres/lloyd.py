@@ -13,13 +13,14 @@ from mathilda.cluster.centres.nearest import Bounds, measure_rows, norm_of
 from mathilda.cluster.centres.products import settle_by_products
 from mathilda.cluster.declining import Decline
 from mathilda.cluster.formulas import spatial_key
-from mathilda.cluster.kernels import inline, kernel, run, run_chunks
+from mathilda.cluster.kernels import inline, run, run_chunks
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import spans
 
 _FEWEST_PRODUCT_DIMENSIONS = 16
 _LEAST_PRODUCT_WORK = 2_000_000
 _BLOCK_ENTRIES = 2**20
+_NORM_ORDERS = {formulas.SQUARED: 2, formulas.MANHATTAN: 1, formulas.CHESSBOARD: np.inf}
 _MARGIN = 1 + 1e-12  # keeps rounding in the bounds from deciding a near tie
 
 
@@ -87,8 +88,9 @@ class Lloyd:
         self.centres, self.points = centres, _points_at(space, centres)
         stale = np.ones(len(space), np.bool_)
         if space.formula in formulas.SPATIAL:
-            moves = former, self.points
-            run_chunks(_loosen, len(space), 4 * len(space), space.formula, space.points, moves, self.bounds, stale)
+            shifts = _MARGIN * np.linalg.norm(self.points - former, _NORM_ORDERS[space.formula], axis=1)
+            size, points = len(space), space.points
+            run_chunks(_loosen, size, 4 * size, space.formula, points, self.points, shifts, self.bounds, stale)
         return self._assign(np.flatnonzero(stale))
 
     def _assign(self, rows: Ints) -> int:
@@ -129,21 +131,19 @@ def _points_at(space: VectorSpace, centres: Floats) -> Floats:
     return transform(centres) if transform and space.formula < formulas.JACCARD else centres
 
 
-@kernel
+@inline
 def _own_keys(start: int, stop: int, formula: int, points: Floats, centres: Floats, labels: Ints, keys: Floats) -> None:
     for row in range(start, stop):
         keys[row] = spatial_key(formula, points, row, centres, labels[row])
 
 
-@kernel
+@inline
 def _loosen(
-    start: int, stop: int, formula: int, points: Floats, moves: tuple[Floats, Floats], bounds: Bounds, stale: Bools
+    start: int, stop: int, formula: int, points: Floats, centres: Floats, shifts: Floats, bounds: Bounds, stale: Bools
 ) -> None:
-    """Widen the bounds by the centres' moves, and mark the rows that these no longer keep in place."""
-    (former, centres), (labels, upper, lower) = moves, bounds
-    shifts, greatest, next_greatest = np.empty(len(centres)), 0.0, 0.0
+    """Widen the bounds by the centres' shifts, and mark the rows that these no longer keep in place."""
+    (labels, upper, lower), greatest, next_greatest = bounds, 0.0, 0.0
     for centre in range(len(centres)):
-        shifts[centre] = _MARGIN * norm_of(formula, spatial_key(formula, former, centre, centres, centre))
         greatest, next_greatest = max(greatest, shifts[centre]), max(next_greatest, min(greatest, shifts[centre]))
     for row in range(start, stop):
         shift = shifts[labels[row]]
@@ -154,7 +154,7 @@ def _loosen(
         stale[row] = _MARGIN * upper[row] >= lower[row]
 
 
-@kernel
+@inline
 def _transfer(coordinates: Floats, weights: Ints, labels: Ints, summed_labels: Ints, sums: Floats, masses: Ints) -> int:
     """Move each relabelled element from one cluster's sum to the other's, and count them."""
     changes = 0

@@ -45,7 +45,7 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     sample of large data, but are judged on all of it, and the winner is fitted to all of it.
     """
     size = max(min(len(space) // 10, _MOST_SAMPLED), _FEWEST_SAMPLED, _SAMPLED_PER_DIMENSION * space.dimension)
-    drawn = sample(space, space.canonical_order(), size, request.random())
+    drawn = sample(space, space.canonical_order(), size, request.random())[1]
     euclidean = vector_space(drawn.coordinates)
     euclidean.weights = drawn.weights
     units = _least_deviations(euclidean, _deviations(space))

@@ -8,7 +8,7 @@ from mathilda.cluster.arrays import Floats, Ints, Numbers
 from mathilda.cluster.formulas import SQUARED, accumulate
 from mathilda.cluster.kernels import inline, kernel
 
-_TILE = 128
+_TILE = 160  # not a power of two, which would make the rows of a tile contend for the same cache sets
 
 
 class Bounds(NamedTuple):
@@ -63,24 +63,31 @@ def measure_rows(
     start: int, stop: int, rows: Ints, formula: int, points: Floats, centres: Floats, bounds: Bounds
 ) -> None:
     """Set exact bounds for some rows under a spatial formula, in k d steps each. Ties go to the earlier centre."""
-    columns, labels = np.empty((points.shape[1], _TILE)), np.empty(_TILE, np.int64)
-    keys, least, runner_up = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE)
+    columns, keys = np.empty((points.shape[1], _TILE)), np.empty(_TILE)
+    ranks = np.empty(_TILE, np.int64), np.empty(_TILE), np.empty(_TILE)
     for first in range(start, stop, _TILE):
-        size = min(_TILE, stop - first)
-        for j in range(size):
-            for axis in range(points.shape[1]):
-                columns[axis, j] = points[rows[first + j], axis]
-        _rank_tile(formula, centres, columns, keys[:size], labels, least, runner_up)
-        for j in range(size):
-            row = rows[first + j]
-            bounds.labels[row] = labels[j]
-            bounds.upper[row], bounds.lower[row] = norm_of(formula, least[j]), norm_of(formula, runner_up[j])
+        _measure_tile(rows[first : min(first + _TILE, stop)], formula, points, centres, bounds, columns, keys, ranks)
 
 
 @inline
-def _rank_tile(
-    formula: int, centres: Floats, columns: Floats, keys: Floats, labels: Ints, least: Floats, runner_up: Floats
+def _measure_tile(
+    rows: Ints,
+    formula: int,
+    points: Floats,
+    centres: Floats,
+    bounds: Bounds,
+    columns: Floats,
+    keys: Floats,
+    ranks: tuple[Ints, Floats, Floats],
 ) -> None:
+    keys, (labels, least, runner_up) = keys[: len(rows)], ranks
+    for j in range(len(rows)):
+        point = points[rows[j]]
+        for axis in range(len(point)):
+            columns[axis, j] = point[axis]
     for centre in range(len(centres)):
         fill_keys(formula, centres[centre], columns, keys)
         rank_centre(centre, keys, labels, least, runner_up)
+    for j in range(len(rows)):
+        bounds.labels[rows[j]] = labels[j]
+        bounds.upper[rows[j]], bounds.lower[rows[j]] = norm_of(formula, least[j]), norm_of(formula, runner_up[j])

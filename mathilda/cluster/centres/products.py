@@ -4,7 +4,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.nearest import Bounds, rank_centre
-from mathilda.cluster.kernels import kernel, run
+from mathilda.cluster.kernels import inline, kernel, run
 from mathilda.cluster.search.product_index import Singles
 from mathilda.cluster.threads import in_parallel, serial_blas, spans
 
@@ -37,7 +37,7 @@ def settle_by_products(rows: Ints, points: Floats, centres: Floats, bounds: Boun
         return np.concatenate(in_parallel(settle, spans(len(rows), tile_rows)))
 
 
-@kernel
+@inline
 def _shrink(rows: Ints, points: Floats, origin: Floats, scale: float, tile: Singles) -> None:
     for j in range(len(rows)):
         point, shrunk = points[rows[j]], tile[j]

@@ -10,19 +10,19 @@ from mathilda.cluster.spaces.base import Space
 S = TypeVar("S", bound=Space)
 
 
-def sample(space: S, order: Ints, size: int, rng: np.random.Generator, costs: Floats | None = None) -> S:
-    """About `size` elements, or all if there are few more, in the given order and weighted to stand for the rest.
+def sample(space: S, order: Ints, size: int, rng: np.random.Generator, costs: Floats | None = None) -> tuple[Ints, S]:
+    """About `size` elements, or all if there are few more, in the given order; and their space, weighted for the rest.
 
     Half the chance of being drawn is equal for all, and half goes by weight, times cost if that is given (Bachem,
     Lucic and Krause 2018). In canonical order the sample does not depend on the order of the rows. O(n) steps.
     """
     if 2 * len(space) <= 3 * size:
-        return space.subset(order)
-    importance = space.weights if costs is None else space.weights * costs
+        return order, space.subset(order)
+    importance = space.weights if costs is None or not costs.any() else space.weights * costs
     chances = importance * (size / 2 / importance.sum()) + size / 2 / len(space)
     draws = rng.random(len(space))
     hopeful = np.flatnonzero(draws < chances.max())
     members = order[hopeful[draws[hopeful] < chances[order[hopeful]]]]
     drawn = space.subset(members)
     drawn.weights = np.rint(drawn.weights / np.minimum(chances[members], 1)).astype(np.int64)
-    return drawn
+    return members, drawn

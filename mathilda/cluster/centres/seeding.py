@@ -1,14 +1,17 @@
 """The elements at which a search for centres starts."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.nearest import fill_keys
+from mathilda.cluster.centres.sampling import S
 from mathilda.cluster.declining import Decline
 from mathilda.cluster.kernels import inline, kernel, run_chunks
+from mathilda.cluster.method import Request
 from mathilda.cluster.options import ELEMENTS, Option, one_of
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
@@ -21,10 +24,27 @@ INITIAL_CENTROIDS = Option(
 )
 
 
-def require_one_each(given: int, count: int) -> None:
-    """Decline initial centroids that are too few for the clusters."""
-    if given < count:
-        raise Decline("optval", f"InitialCentroids has {given} of the {count} points needed, one for each cluster.")
+def settled_count(space: Space, request: Request) -> int:
+    """The number of centres, for which `UpTo` asks the default method."""
+
+    def automatic() -> int:
+        from mathilda.cluster.choice import automatic_count
+
+        return automatic_count(space, request)
+
+    return request.count.settle(automatic)
+
+
+def given_centroids(space: S, points: Any, count: int) -> S:
+    """The first `count` of the user's initial centroids."""
+    if len(points) < count:
+        raise Decline(
+            "optval", f"InitialCentroids has {len(points)} of the {count} points needed, one for each cluster."
+        )
+    try:
+        return space.alike(points[:count])
+    except Decline as refusal:
+        raise Decline("optval", f"InitialCentroids must be points like those of the data. {refusal}") from None
 
 
 def seeds(space: Space, count: int, rule: str, runs: int, rng: np.random.Generator) -> Ints:

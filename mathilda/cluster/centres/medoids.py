@@ -1,0 +1,173 @@
+"""Medoids by eager swaps (FasterPAM: Schubert and Rousseeuw 2021), at O(n) for each candidate tried.
+
+Few elements are all candidates, from a matrix. Among many, the medoids of a sample are swapped for promising
+elements only, a block of rows at a time. A swap that gains nothing is not made.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.centres.sampling import sample
+from mathilda.cluster.centres.seeding import seeds
+from mathilda.cluster.kernels import inline, kernel, run
+from mathilda.cluster.spaces.base import Space
+
+_MOST_IN_MATRIX = 1500
+_SAMPLED_TO_START, _SAMPLED_TO_FINISH = 800, 20_000
+_SAMPLED_PER_MEDOID = 8
+_RESTART_WORK, _FEWEST_RESTARTS, _MOST_RESTARTS = 100_000, 2, 8
+_NEAR_SHARE, _COSTLY_SHARE = 0.003, 0.01
+_MOST_ROUNDS, _PATIENCE, _LEAST_GAIN = 40, 4, 3e-4
+_LEAST_SWAP_GAIN = 1e-12
+
+
+class Medoids(NamedTuple):
+    """Medoids, the lengths from each element to them, and for each element the nearest and the least two lengths."""
+
+    members: Ints
+    lengths: Floats
+    weights: Ints
+    labels: Ints
+    least: Floats
+    runner_up: Floats
+
+    @property
+    def cost(self) -> float:
+        """The weighted sum of the lengths to the nearest medoids."""
+        return float((self.weights * self.least).sum())
+
+
+def k_medoids(space: Space, count: int, start: str | Ints, rng: np.random.Generator) -> Ints:
+    """`count` elements with a low sum of lengths to the rest, from a rule of seeding or from the elements given."""
+    if len(space) <= _MOST_IN_MATRIX:
+        return _from_matrix(space, count, start, rng)
+    everything = np.arange(len(space))
+    if isinstance(start, str):
+        members, few = sample(space, everything, max(_SAMPLED_TO_START, _SAMPLED_PER_MEDOID * count), rng)
+        start = members[(_from_matrix if len(few) <= _MOST_IN_MATRIX else _from_blocks)(few, count, start, rng)]
+    if len(space) <= (size := max(_SAMPLED_TO_FINISH, 2 * _SAMPLED_PER_MEDOID * count)):
+        return _refined(space, start, rng)
+    members, drawn = sample(space, everything, size, rng, space.subset(start).neighbours(1, space)[1][:, 0])
+    many = space.subset(np.concatenate([start, members]))
+    many.weights = np.concatenate([np.zeros_like(start), drawn.weights])
+    return np.concatenate([start, members])[_refined(many, everything[:count], rng)]
+
+
+def _from_matrix(space: Space, count: int, start: str | Ints, rng: np.random.Generator) -> Ints:
+    """The best of a few searches, each until no swap gains. Elements with no canonical order go by centrality."""
+    matrix = space.lengths()
+    order = np.arange(len(space)) if space.metric else np.argsort(matrix @ space.weights, kind="stable")
+    if not space.metric:
+        space, matrix = space.subset(order), np.ascontiguousarray(matrix[np.ix_(order, order)])
+    runs = min(max(_RESTART_WORK // matrix.size, _FEWEST_RESTARTS), _MOST_RESTARTS)
+    starts = seeds(space, count, start, runs, rng) if isinstance(start, str) else [np.argsort(order)[start]]
+    searches = [_medoids(members, matrix[members], space.weights) for members in starts]
+    turns = rng.permutation(len(space))
+    for medoids in searches:
+        run(_swap_until_still, 3 * matrix.size, turns, matrix, medoids)
+    least = min(medoids.cost for medoids in searches)
+    return order[next(medoids.members for medoids in searches if medoids.cost <= least * (1 + _LEAST_SWAP_GAIN))]
+
+
+def _from_blocks(space: Space, count: int, rule: str, rng: np.random.Generator) -> Ints:
+    """Give every element one turn."""
+    members = seeds(space, count, rule, 1, rng)[0]
+    medoids = _medoids(members, space.subset(members).lengths(space), space.weights)
+    _offer(space, rng.permutation(len(space)), medoids)
+    return medoids.members
+
+
+def _refined(space: Space, members: Ints, rng: np.random.Generator) -> Ints:
+    """Offer shortlists until a few in a row have gained next to nothing."""
+    medoids = _medoids(members, space.subset(members).lengths(space), space.weights)
+    costs = [medoids.cost]
+    for _ in range(_MOST_ROUNDS):
+        if costs[-1] == 0 or (len(costs) > _PATIENCE and costs[-1] > (1 - _LEAST_GAIN) * costs[-1 - _PATIENCE]):
+            break
+        _offer(space, rng.permutation(np.flatnonzero(rng.random(len(space)) < _promise(medoids))), medoids)
+        costs.append(medoids.cost)
+    return medoids.members
+
+
+def _promise(medoids: Medoids) -> Floats:
+    """Each element's chance of a turn, which is high if it is among the nearest to its medoid, or is costly."""
+    labels, sizes = medoids.labels, np.bincount(medoids.labels)
+    order = np.lexsort((medoids.least, labels))
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[labels[order]]
+    nearness = np.divide(1 + _NEAR_SHARE * sizes[labels], ranks, out=np.zeros(len(order)), where=ranks > 0)
+    promise: Floats = nearness + medoids.weights * medoids.least * (_COSTLY_SHARE * len(order) / medoids.cost)
+    return promise
+
+
+def _offer(space: Space, candidates: Ints, medoids: Medoids) -> None:
+    for rows, block in space.subset(candidates).blocks(space):
+        run(_swap_each, block.size, candidates[rows], block, medoids)
+
+
+def _medoids(members: Ints, lengths: Floats, weights: Ints) -> Medoids:
+    size = len(weights)
+    table = np.ascontiguousarray(lengths.T)
+    medoids = Medoids(members.copy(), table, weights, np.empty(size, np.int64), np.empty(size), np.empty(size))
+    run(_rank_all, table.size, medoids)
+    return medoids
+
+
+@inline
+def _rank_all(medoids: Medoids) -> None:
+    for element in range(len(medoids.labels)):
+        _rank(element, medoids)
+
+
+@inline
+def _rank(element: int, medoids: Medoids) -> None:
+    label, least, runner_up = 0, np.inf, np.inf
+    for place in range(len(medoids.members)):
+        length = medoids.lengths[element, place]
+        label = place if length < least else label
+        least, runner_up = min(least, length), min(runner_up, max(least, length))
+    medoids.labels[element], medoids.least[element], medoids.runner_up[element] = label, least, runner_up
+
+
+@kernel
+def _swap_until_still(turns: Ints, matrix: Floats, medoids: Medoids) -> None:
+    losses, turn, idle = np.empty(len(medoids.members)), 0, 0
+    while idle < len(turns):
+        candidate = turns[turn % len(turns)]
+        idle = 1 if _try_swap(candidate, matrix[candidate], medoids, losses) else idle + 1
+        turn += 1
+
+
+@kernel
+def _swap_each(candidates: Ints, block: Floats, medoids: Medoids) -> None:
+    losses = np.empty(len(medoids.members))
+    for row in range(len(candidates)):
+        _try_swap(candidates[row], block[row], medoids, losses)
+
+
+@inline
+def _try_swap(candidate: int, lengths: Floats, medoids: Medoids, losses: Floats) -> bool:
+    """Put the candidate in place of the medoid that would then be missed least, if that gains."""
+    members, _, weights, labels, least, runner_up = medoids
+    for place in range(len(losses)):
+        if members[place] == candidate:
+            return False
+        losses[place] = 0.0
+    gain = 0.0
+    for element in range(len(lengths)):
+        kept = min(lengths[element], least[element])
+        gain += weights[element] * (least[element] - kept)
+        losses[labels[element]] += weights[element] * (min(lengths[element], runner_up[element]) - kept)
+    spared = 0
+    for place in range(len(losses)):
+        spared = place if losses[place] < losses[spared] else spared
+    if losses[spared] >= gain * (1 - _LEAST_SWAP_GAIN):
+        return False
+    members[spared] = candidate
+    for element in range(len(lengths)):
+        former, medoids.lengths[element, spared] = medoids.lengths[element, spared], lengths[element]
+        if min(former, lengths[element]) <= runner_up[element]:
+            _rank(element, medoids)
+    return True
