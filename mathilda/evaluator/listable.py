@@ -41,7 +41,7 @@ def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args
     first: Any = None
     for arg in args:
         if isinstance(arg, Compound):
-            if arg.head is _ND_ARRAY and arg.length == 1 and is_list(arg.args[0]):
+            if arg.head is _ND_ARRAY and plain_list(arg) is not arg:
                 return ev.call(_ND_ARRAY, ev.apply(head, list(map(plain_list, args))))
             if first is None and (arg.head is LIST or isinstance(arg, Association)):
                 first = arg

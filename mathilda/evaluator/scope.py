@@ -131,7 +131,7 @@ class Scope:
         definition = self.ev.definitions[head]
         if definition.builtin and definition.builtin.form and (code := self._form(head, definition.builtin, expr)):
             return code
-        if self.variables and any(name in self.variables for name in bound_names(expr)):
+        if self.variables and bound_names(expr) and self.mentioned_in(expr):
             return self.substituted(expr)
         if definition.builtin and len(expr.args) == definition.builtin.scalar_arity:
             return self._scalar_call(head, definition, expr.args)
@@ -179,20 +179,23 @@ class Scope:
 
     def _scalar_call(self, head: Symbol, definition: Definition, args: Sequence[Value]) -> Code:
         """A call that tries the builtin's shortcut before anything else."""
-        apply, left, constant = self.ev.apply, self.compile(args[0]), args[-1]
+        ev, left, constant = self.ev, self.compile(args[0]), args[-1]
         right = self.compile(constant) if len(args) == 2 else left
+
+        def apply(args: list[Value]) -> Value:
+            return ev.apply(head if definition.value is None else ev.evaluate(head), args)
 
         def unary(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame))
-            return apply(head, [a]) if result is None else result
+            return apply([a]) if result is None else result
 
         def with_constant(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame), constant)
-            return apply(head, [a, constant]) if result is None else result
+            return apply([a, constant]) if result is None else result
 
         def binary(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame), b := right(frame))
-            return apply(head, [a, b]) if result is None else result
+            return apply([a, b]) if result is None else result
 
         return unary if len(args) == 1 else with_constant if type(constant) in LITERALS else binary
 

@@ -153,4 +153,4 @@ def packed(value: Expr) -> Expr:
 
 def plain_list(value: Value) -> Value:
     """The list that an `NDArray` shows; any other value as it is."""
-    return value.args[0] if has_head(value, _ND_ARRAY, 1) else value
+    return value.args[0] if has_head(value, _ND_ARRAY, 1) and is_list(value.args[0]) else value

@@ -12,7 +12,7 @@ from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.signals import Break, Continue, Return
 from mathilda.expr import INFINITY, NULL, Association, Real, S, Symbol, Value, call, is_list, plain_list, same
 from mathilda.memory import require_memory
-from mathilda.numeric.tower import exact
+from mathilda.numeric.tower import add, exact, multiply
 from mathilda.syntax import short_form
 
 Sweep = Callable[[Frame], tuple[AbstractContextManager[Definition], int, Iterable[Value]]]
@@ -35,6 +35,8 @@ def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, I
         raise Decline("iterb", f"The start, end and step {bounds} do not make a finite run of real numbers.")
     slack = 0 if isinstance(steps, int | Fraction) else _ROUNDING_SLACK * (1 + abs(Fraction(exact(steps))))
     count = max(math.floor(exact(steps) + slack) + 1, 0)
+    if isinstance(start, Real) and isinstance(step, Real):
+        return count, (add(start, multiply(index, step)) for index in range(count))  # type: ignore[misc]
     return count, (ev.call(S.Plus, start, ev.call(S.Times, index, step)) for index in range(count))
 
 

@@ -52,7 +52,8 @@ def span(length: int, first: Any, last: Any, step: Any = 1) -> slice | None:
         return None
     if has_head(last, S.UpTo, 1) and type(last.args[0]) is int:
         last = min(last.args[0], length)
-    first = (1 if step > 0 else -1) if first is _ALL else first
+    if first is _ALL or (step < 0 and first == 1 and last is _ALL):
+        first = 1 if step > 0 else -1
     last = (-1 if step > 0 else 1) if last is _ALL else last
     if type(first) is not int or type(last) is not int:
         return None
