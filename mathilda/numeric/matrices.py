@@ -18,8 +18,8 @@ from mathilda.numeric.tower import complex_number, exact
 Matrix = Any
 
 _DIGITS_TO_ORDER = 30
-_CONSTANTS = {sympy.pi: S.Pi, sympy.E: S.E, sympy.I: Complex(0, 1)}
-_HEADS = {sympy.Add: S.Plus, sympy.Mul: S.Times, sympy.Pow: S.Power, sympy.atan: S.ArcTan}
+_CONSTANTS: dict[Any, Value] = {sympy.pi: S.Pi, sympy.E: S.E, sympy.I: Complex(0, 1)}
+_HEADS: dict[Any, Value] = {sympy.Add: S.Plus, sympy.Mul: S.Times, sympy.Pow: S.Power, sympy.atan: S.ArcTan}
 _IN_SYMPY: dict[Value, Any] = {ours: theirs for theirs, ours in (_CONSTANTS | _HEADS).items()}
 
 
@@ -49,7 +49,7 @@ def _from_sympy(term: Any) -> Value:
     if term.is_Rational:
         return exact(Fraction(int(term.p), int(term.q)))
     if isinstance(term, _Unknown):
-        return term.value
+        return term.value  # type: ignore[no-any-return]
     head = _HEADS.get(term.func) or symbol(term.func.__name__.title())
     return _CONSTANTS.get(term) or Expr(head, list(map(_from_sympy, term.args)))
 

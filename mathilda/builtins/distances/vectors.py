@@ -12,7 +12,7 @@ from mathilda.builtins.statistics.samples import real_keys
 from mathilda.builtins.statistics.summation import native_number, short_list
 from mathilda.builtins.statistics.terms import LEAST_SAFE_SQUARE, Term
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import NUMBERS, Association, S, Value, is_list, listed, packed, plain_list
+from mathilda.expr import Association, S, Value, is_list, listed, packed, plain_list
 from mathilda.numeric.approximation import is_numeric
 from mathilda.numeric.tower import MACHINE, is_zero
 from mathilda.syntax import short_form
@@ -163,17 +163,11 @@ def bray_curtis(u: Term, v: Term) -> Term:
     return apart if apart.is_zero() else apart / together
 
 
-def _direction(vector: Term) -> Term:
-    """Dividing reals by the largest averts underflow, and makes parallel vectors identical."""
-    if vector.norm().is_zero():
-        raise Decline("undef", "A zero vector has no cosine.")
-    kinds = vector.kinds()
-    return vector / abs(vector).under(S.Max) if float in kinds and kinds <= NUMBERS else vector
-
-
 def _cosine(u: Term, v: Term) -> Term:
-    u, v = _direction(u), _direction(v)
-    cosine = u @ v.conjugate() / (u.squared_norm() * v.squared_norm()).sqrt()
+    u, v = u.in_unit_range(), v.in_unit_range()
+    if (squares := u.squared_norm() * v.squared_norm()).is_zero():
+        raise Decline("undef", "A zero vector has no cosine.")
+    cosine = u @ v.conjugate() / squares.sqrt()
     return Term(u.ev, min(max(cosine.value, -1.0), 1.0)) if type(cosine.value) is float else cosine
 
 

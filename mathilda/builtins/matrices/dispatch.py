@@ -8,7 +8,6 @@ from mathilda.builtins.matrices import machine
 from mathilda.evaluator import Decline, Evaluator, Kind
 from mathilda.expr import (
     Array,
-    Association,
     BigReal,
     Complex,
     Expr,
@@ -17,6 +16,7 @@ from mathilda.expr import (
     Value,
     as_array,
     from_array,
+    head_of,
     is_list,
     listed,
     packed,
@@ -26,6 +26,9 @@ from mathilda.expr import (
 )
 from mathilda.numeric.big import MACHINE_DIGITS
 from mathilda.numeric.tower import re_im
+from mathilda.syntax import short_form
+
+_NOT_ENTRIES = (S.String, S.Association, S.Missing, S.DirectedInfinity)
 
 
 def _matrix(value: Value) -> Expr | None:
@@ -61,8 +64,9 @@ def _inexact_parts(matrices: Sequence[Expr]) -> list[Any]:
         for each in matrices
         for leaf in ([each.array.item(0)] if type(each) is Packed else shape_and_leaves(each)[1])
     ]
-    if any(isinstance(leaf, str | Association) for leaf in leaves):
-        raise Decline("mindet", "The entries of a matrix should be numbers or formulas.")
+    for leaf in leaves:
+        if head_of(leaf) in _NOT_ENTRIES:
+            raise Decline("mindet", f"The entry {short_form(leaf)} should be a finite number or a formula.")
     atoms = (atom for leaf in leaves for atom in subexpressions(leaf))
     return [part for atom in atoms for part in _parts(atom) if isinstance(part, float | BigReal)]
 

@@ -42,12 +42,17 @@ def _among(covariances: Term) -> Term:
     return _normalised(covariances, variances, variances)
 
 
+def _unitless(variable: Term) -> Term:
+    return variable if variable.is_rational() else variable.centred().in_unit_range()
+
+
 def _correlations(left: Term, right: Term) -> Term:
-    covariances = _covariances(left, right)
+    ours = _each(left, _unitless)
     if right is left:
-        correlations = _among(covariances)
+        correlations = _among(_covariances(ours, ours))
     else:
-        correlations = _normalised(covariances, _each(left, variance_of), _each(right, variance_of))
+        theirs = _each(right, _unitless)
+        correlations = _normalised(_covariances(ours, theirs), _each(ours, variance_of), _each(theirs, variance_of))
     return correlations.under(S.Clip, listed((-1.0, 1.0))) if correlations.kinds() == {float} else correlations
 
 

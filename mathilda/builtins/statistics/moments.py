@@ -1,7 +1,7 @@
 """Means and spreads"""
 
 from mathilda.builtins.statistics.distributions import distribution_of
-from mathilda.builtins.statistics.samples import by_column, statistic
+from mathilda.builtins.statistics.samples import by_column, sample, statistic
 from mathilda.builtins.statistics.summation import native_total, short_list
 from mathilda.builtins.statistics.terms import LEAST_SAFE_SQUARE, Term, value_of
 from mathilda.evaluator import Decline, Evaluator, builtin
@@ -28,10 +28,11 @@ def mean(ev: Evaluator, data: Value) -> Value | None:
     >> {Mean[{1, 2, 4}], Mean[{{1, 10}, {3, 20}}], Mean[NormalDistribution[5, 2]]}
     {7/3, {2, 15}, 5}
     """
-    if type(data) is Packed:
-        return Term(ev, data).mean().value  # type: ignore[no-any-return]
-    law = distribution_of(ev, data)
-    return value_of(law.mean()) if law else by_column(ev, data, Term.mean)
+    if law := distribution_of(ev, data):
+        return value_of(law.mean())
+    if (rows := sample(data)) is None:
+        return None
+    return value_of(Term(ev, rows).mean()) if type(rows) is Packed else by_column(ev, rows, Term.mean)
 
 
 def variance_of(x: Term) -> Term:

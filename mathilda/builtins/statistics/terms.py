@@ -102,6 +102,13 @@ class Term:
         shifted = self - self[0] if float in self.kinds() else self
         return shifted - shifted.mean()
 
+    def in_unit_range(self) -> Term:
+        """Machine numbers over the largest of them, so that squares cannot underflow. Others stay as they are."""
+        kinds = self.kinds()
+        if float not in kinds or not kinds <= NUMBERS or (largest := abs(self).under(S.Max)).is_zero():
+            return self
+        return self / largest
+
     def squared_norm(self) -> Term:
         return (self * self if self.kinds() <= REALS else abs(self) ** 2).total()
 
