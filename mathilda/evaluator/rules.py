@@ -70,11 +70,11 @@ class Rule:
         else:
             self.apply = lambda subject: body(frame) if test(subject, frame := [None] * size) else None
 
-    def results(self, subject: Any) -> Iterator[Value]:
-        """The body's value for each way of matching."""
+    def results(self, subject: Any, whole: bool = False) -> Iterator[Value]:
+        """The body's value for each way of matching the subject or, unless `whole`, some of its Flat arguments."""
         if self.generation != self.ev.generation:
             self.analyse()
-        for matcher, size, body in self._variants:
+        for matcher, size, body in self._variants[: 1 if whole else None]:
             frame = [None] * size
             for _ in matcher.search(subject, frame):
                 if (result := body(frame.copy())) is not _REJECTED:

@@ -113,11 +113,13 @@ def is_large(value: Value) -> bool:
     return worth_packing(size)
 
 
-def shape_and_leaves(value: Value) -> tuple[list[int], Sequence[Value]]:
+def shape_and_leaves(value: Value, head: Value = LIST) -> tuple[list[int], Sequence[Value]]:
     """The dimensions to which nested lists are rectangular, and the elements at that depth in order."""
     shape: list[int] = []
     level: Sequence[Any] = (value,)
-    while level and all(map(is_list, level)) and len(lengths := {row.length for row in level}) == 1:
+    while all(isinstance(row, Expr) and row.head is head for row in level):
+        if len(lengths := {row.length for row in level}) != 1:
+            break
         shape.append(lengths.pop())
         level = level[0].args if len(level) == 1 else list(chain.from_iterable([row.args for row in level]))
     return shape, level

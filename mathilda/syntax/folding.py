@@ -129,7 +129,9 @@ class _Folder:
         if operator.text == "/:":
             return self._tagged(left)
         right = self.expression(operator.precedence + (operator.fixity is not RIGHT))
-        return call(operator.head, left, right) if operator.head else _REARRANGING[operator.text](left, right)
+        if operator.head and operator.text not in _REARRANGING:
+            return call(operator.head, left, right)
+        return _REARRANGING[operator.text](left, right)
 
     def _chain(self, first: Value, operator: Operator) -> Value:
         """A run such as `a + b - c` or `a < b <= c`, as one expression."""

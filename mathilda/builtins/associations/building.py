@@ -4,7 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Annotated, TypeAlias
 
-from mathilda.evaluator import Decline, Evaluator, Function, Items, Kind, applied, builtin, declare
+from mathilda.evaluator import (
+    Code,
+    Decline,
+    Evaluator,
+    Frame,
+    Function,
+    Items,
+    Kind,
+    Scope,
+    applied,
+    builtin,
+    declare,
+    form,
+)
 from mathilda.expr import (
     LIST,
     Association,
@@ -87,10 +100,10 @@ def keys_named(names: Value) -> list[Value]:
     return list(map(key_name, one_or_many(names)))
 
 
-def looked_up(association: Association, name: Value, default: Value | None = None) -> Value:
+def looked_up(association: Association, name: Value, default: Callable[[], Value] | None = None) -> Value:
     if (found := association.get(name)) is not None:
         return found
-    return call(S.Missing, "KeyAbsent", name) if default is None else default
+    return call(S.Missing, "KeyAbsent", name) if default is None else default()
 
 
 @builtin("Association")
@@ -157,20 +170,38 @@ def association_map(function: Function, container: Compound) -> Value:
 
 
 @builtin("Lookup", operator=0)
-def lookup(source: Value, names: Value, default: Value | None = None) -> Value:
-    """`Lookup[assoc, key, default]` gives a key's value, or else the default or `Missing`.
+def lookup(source: Value, names: Value) -> Value:
+    """`Lookup[assoc, key, default]` gives a key's value, or else `Missing` or the default, evaluated only then.
 
     There may be a list of keys, a list of associations, or a list of rules in place of one.
 
     >> Lookup[<|"a" -> 1|>, {"a", "b"}, 0]
     {1, 0}
     """
+    return _values_of(source, names, None)
 
-    def values(association: Association) -> Value:
-        found = [looked_up(association, name, default) for name in keys_named(names)]
-        return listed(found) if is_list(names) else found[0]
 
-    return each_keyed(source, values)
+@form("Lookup")
+def _lookup_with_default(scope: Scope, *args: Value) -> Code | None:
+    if len(args) != 3:
+        return None
+    (source, names, default), leave = map(scope.compile, args), scope.leaving(S.Lookup, *args)
+
+    def run(frame: Frame) -> Value:
+        try:
+            return scope.ev.evaluate(_values_of(source(frame), names(frame), lambda: default(frame)))
+        except Decline as decline:
+            return leave(frame, decline)
+
+    return run
+
+
+def _values_of(source: Value, names: Value, default: Callable[[], Value] | None) -> Value:
+    if not isinstance(source, Association):
+        return each_keyed(source, lambda association: _values_of(association, names, default))
+    if is_list(names):
+        return listed(looked_up(source, name, default) for name in keys_named(names))
+    return looked_up(source, key_name(names), default)
 
 
 @builtin("KeyExistsQ", operator=0)

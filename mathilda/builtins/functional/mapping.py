@@ -4,6 +4,7 @@ from collections import deque
 from itertools import repeat
 from typing import Any
 
+from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.levels import DEEPEST, EVERY, FIRST, TOP, Levels, LevelSpec, bound, rebuild, visit
 from mathilda.builtins.lists.shape import require_cells, transpose
 from mathilda.evaluator import Count, Decline, Evaluator, Function, Items, builtin
@@ -147,17 +148,21 @@ def map_thread(ev: Evaluator, function: Function, lists: Items, level: Count = 1
 
 
 @builtin("Thread")
-def thread(value: Value, head: Value = LIST) -> Value:
+def thread(value: Value, head: Value = LIST, which: Value = S.All) -> Value:
     """`Thread[f[args]]` makes one call of `f` for each position of the lists among its arguments.
 
-    `Thread[f[args], h]` threads over the head `h`.
+    `Thread[f[args], h]` threads over the head `h`, and a third argument picks arguments as `Take` does.
 
     >> Thread[{a, b} -> {1, 2}]
     {a -> 1, b -> 2}
     """
     if not isinstance(value, Expr):
         return value
-    threaded: list[Any] = [arg if isinstance(arg, Expr) and same(arg.head, head) else None for arg in value.args]
+    chosen = range(value.length)[stretch(value.length, which)]
+    threaded: list[Any] = [
+        arg if at in chosen and isinstance(arg, Expr) and same(arg.head, head) else None
+        for at, arg in enumerate(value.args)
+    ]
     lengths = {arg.length for arg in threaded if arg}
     if len(lengths) > 1:
         raise Decline("tdlen", f"The lists in {short_form(value)} differ in length.")

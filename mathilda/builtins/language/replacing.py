@@ -152,7 +152,7 @@ def replace_list(ev: Evaluator, value: Value, rules: Value, most: Bound = DEEPES
     """
 
     def every_way(each: Value) -> Value:
-        results = chain.from_iterable(replacement(ev, rule).results(value) for rule in _rule_list(each))
+        results = chain.from_iterable(replacement(ev, rule).results(value, whole=True) for rule in _rule_list(each))
         return listed(islice(results, most))
 
     return _for_each_list(rules, every_way)

@@ -89,10 +89,10 @@ def constant_array(ev: Evaluator, value: Value, shape: Shape) -> Value:
 
 
 @builtin("Array")
-def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1) -> Value:
+def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1, head: Value = LIST) -> Value:
     """`Array[f, n]` is `{f[1], ..., f[n]}`, and `Array[f, {m, n}]` has `f[i, j]`.
 
-    A third argument gives the first index, one for each dimension, or for a vector the range `{a, b}`.
+    A third argument gives the first index, one for each dimension, or for a vector the range `{a, b}`; a fourth, the head.
 
     >> Array[f, {2, 2}, 0]
     {{f[0, 0], f[0, 1]}, {f[1, 0], f[1, 1]}}
@@ -105,7 +105,7 @@ def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1) -
         else [ev.call(S.Plus, start, i) for i in range(size)]
         for start, size in zip(starts, shape)
     ]
-    return nested([function(*indices) for indices in product(*axes)], shape)
+    return nested([function(*indices) for indices in product(*axes)], shape, head)
 
 
 def _rows(expr: Expr, count: int, width: int, rows: Iterator[Sequence[Value]]) -> Value:

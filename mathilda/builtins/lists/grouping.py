@@ -18,6 +18,7 @@ from mathilda.expr import (
     is_rule,
     key,
     listed,
+    one_or_many,
     same,
     unkey,
 )
@@ -94,7 +95,7 @@ def group_by(ev: Evaluator, container: Compound, classifier: Value, reducer: Fun
     return Association({name: finished(container.pick(indices)) for name, indices in indices_by_value(labels).items()})
 
 
-def _runs(expr: Expr, breaks: Iterable[bool]) -> Value:
+def _runs(expr: Expr, breaks: Iterable[bool]) -> Expr:
     cuts = [0, *(index for index, cut in enumerate(breaks, 1) if cut), expr.length]
     return expr.with_args([expr.pick(slice(start, stop)) for start, stop in pairwise(cuts) if start < stop])
 
@@ -110,13 +111,16 @@ def split(expr: Expr, test: Function | None = None) -> Value:
 
 
 @builtin("SplitBy", operator=0)
-def split_by(expr: Expr, function: Function) -> Value:
-    """`SplitBy[list, f]` cuts a list into runs with the same value of `f`.
+def split_by(ev: Evaluator, expr: Expr, functions: Value) -> Value:
+    """`SplitBy[list, f]` cuts a list into runs with the same value of `f`. A list of functions makes nested runs.
 
     >> SplitBy[{1, 3, 2, 5}, OddQ]
     {{1, 3}, {2}, {5}}
     """
-    return _runs(expr, (not same(a, b) for a, b in pairwise(map(function, expr.args))))
+    if not (remaining := one_or_many(functions)):
+        return expr
+    runs = _runs(expr, (not same(a, b) for a, b in pairwise(map(ev.function(remaining[0]), expr.args))))
+    return runs.with_args([split_by(ev, run, listed(remaining[1:])) for run in runs.args])  # type: ignore[arg-type]
 
 
 @builtin("Tally")

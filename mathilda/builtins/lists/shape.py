@@ -11,7 +11,7 @@ from mathilda.expr import (
     INFINITY,
     LIST,
     TRUE,
-    Compound,
+    Association,
     Expr,
     Packed,
     S,
@@ -45,20 +45,24 @@ def require_cells(shape: Sequence[int], cell_size: int = 8) -> None:
     require_memory(math.prod(max(size, 1) for size in shape) * cell_size)
 
 
-def nested(leaves: Sequence[Value], shape: Sequence[int]) -> Value:
+def nested(leaves: Sequence[Value], shape: Sequence[int], head: Value = LIST) -> Value:
     """The array of some shape with these leaves in order."""
     for depth in range(len(shape) - 1, -1, -1):
         size, rows = shape[depth], math.prod(shape[:depth])
-        leaves = [Expr(LIST, leaves[row * size : (row + 1) * size]) for row in range(rows)]
+        leaves = [Expr(head, leaves[row * size : (row + 1) * size]) for row in range(rows)]
     return leaves[0]
 
 
 def shape_of(value: Value) -> list[int]:
     if type(value := plain_list(value)) is Packed:
         return list(value.array.shape)
-    if is_list(value):
-        return shape_and_leaves(value)[0]
-    return [value.length] if isinstance(value, Compound) else []
+    return (
+        shape_and_leaves(value, value.head)[0]
+        if isinstance(value, Expr)
+        else [value.length]
+        if isinstance(value, Association)
+        else []
+    )
 
 
 @builtin("Dimensions")

@@ -154,7 +154,9 @@ def string_pad_left(texts: Value, length: Count | None = None, padding: str = " 
     >> StringPadLeft["7", 3, "0"]
     "007"
     """
-    return _pad(texts, length, lambda text, n: (_repeated(padding, n) + text)[::-1][:n][::-1])
+    return _pad(
+        texts, length, lambda text, n: _repeated(padding, n)[: max(n - len(text), 0)] + text[max(len(text) - n, 0) :]
+    )
 
 
 @builtin("StringPadRight")
@@ -164,7 +166,7 @@ def string_pad_right(texts: Value, length: Count | None = None, padding: str = "
     >> StringPadRight[{"a", "abc"}]
     {"a  ", "abc"}
     """
-    return _pad(texts, length, lambda text, n: (text + _repeated(padding, n))[:n])
+    return _pad(texts, length, lambda text, n: (text + _repeated(padding, n)[len(text) :])[:n])
 
 
 @builtin("StringPartition")
