@@ -1,0 +1,272 @@
+"""Hierarchies"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+
+from mathilda.builtins.clustering.data import COLOURS, Data, read
+from mathilda.builtins.clustering.partitions import clusters_of
+from mathilda.builtins.clustering.requests import plain
+from mathilda.evaluator import Decline, Evaluator, Items, List, Positive, builtin, declare
+from mathilda.expr import (
+    FALSE,
+    INERT,
+    TRUE,
+    Array,
+    Expr,
+    Packed,
+    S,
+    Value,
+    from_array,
+    has_head,
+    is_list,
+    one_or_many,
+    subexpressions,
+)
+from mathilda.syntax import short_form
+
+if TYPE_CHECKING:
+    from mathilda.cluster import Space
+    from mathilda.cluster.hierarchy.linkages import Linkage
+    from mathilda.cluster.hierarchy.merging import Hierarchy
+
+_CLUSTER = S.Cluster
+_ASYMMETRY = 1e-9  # of the greatest distance, that is put down to rounding
+
+declare(
+    __name__,
+    "Cluster",
+    "`Cluster[left, right, height, nLeft, nRight]` is the merge, at a height, of two trees or leaves of these sizes.",
+)
+declare(
+    __name__,
+    "Linkage",
+    """`Linkage -> "Name"` is the option that says how far apart two clusters are.
+
+    The names are `"Single"`, the default, `"Complete"`, `"Average"`, `"WeightedAverage"`, `"Centroid"`, `"Median"` and
+    `"Ward"`. `ClusterDissimilarityFunction` means the same.
+    """,
+)
+
+
+class TreeOptions(NamedTuple):
+    """The options of the builtins that make a hierarchy of data."""
+
+    cluster_dissimilarity_function: Value = S.Automatic
+    distance_function: Value = S.Automatic
+    linkage: Value = S.Automatic
+
+
+def linkage_of(*settings: Value) -> "Linkage":
+    """The linkage that the first setting other than Automatic names."""
+    from mathilda.cluster.hierarchy.linkages import LINKAGES
+    from mathilda.cluster.method import check_value
+    from mathilda.cluster.methods.agglomerate import LINKAGE
+
+    name = plain(next((setting for setting in settings if setting is not S.Automatic), "Single"))
+    check_value(LINKAGE, name)
+    return LINKAGES[name]
+
+
+def read_squared(ev: Evaluator, data: Value, distance: Value) -> Data:
+    """As `read`, with the squared Euclidean distance as the default for numbers, vectors and colours."""
+    given = read(ev, data, distance)
+    is_euclidean = distance is S.Automatic and given.space.metric and given.space.metric.is_euclidean
+    return read(ev, data, S.SquaredEuclideanDistance) if is_euclidean else given
+
+
+def cluster_tree(
+    ev: Evaluator, hierarchy: "Hierarchy", heights: Sequence[Value], leaves: Sequence[Value], made: int = 0
+) -> Value:
+    """Nested `Cluster`s, with the earlier element on the left, and stamped so that the evaluator stays out of them.
+
+    The first `made` merges are taken as made already: each of their clusters is the leaf of its earliest element.
+    """
+    from mathilda.cluster.forest import find_root
+
+    nodes, sizes, parents = list(leaves), [1] * len(leaves), list(range(len(leaves)))
+    for step, ends in enumerate(zip(hierarchy.first.tolist(), hierarchy.second.tolist())):
+        left, right = sorted(find_root(parents, end) for end in ends)  # type: ignore[arg-type]
+        if step >= made:
+            parts = nodes[left], nodes[right], heights[step], sizes[left], sizes[right]
+            nodes[left] = Expr(_CLUSTER, parts, ev.epoch)
+        parents[right], sizes[left] = left, sizes[left] + sizes[right]
+    return nodes[0]
+
+
+def _merges(
+    ev: Evaluator, space: "Space", linkage: "Linkage", as_given: bool, distance: Callable[[int, int], Any] | None
+) -> tuple["Hierarchy", Sequence[Value]]:
+    """A hierarchy and its heights. They are exact where that is feasible, unless there is no exact `distance`."""
+    from mathilda.cluster.hierarchy.exact import exact_heights
+    from mathilda.cluster.hierarchy.merging import build_hierarchy
+
+    hierarchy = build_hierarchy(space, linkage, as_given=as_given)
+    exact = exact_heights(space, linkage, hierarchy, as_given, distance) if distance else None
+    if exact is None:
+        return hierarchy, one_or_many(from_array(hierarchy.heights))
+    heights = [value.numerator if value.denominator == 1 else value for value in exact.values]
+    return hierarchy, [ev.call(S.Sqrt, square) for square in heights] if exact.are_squares else heights
+
+
+def _is_rational(elements: Expr) -> bool:
+    """Whether a space of these elements holds them with nothing rounded."""
+    if type(elements) is Packed:
+        return elements.array.dtype.kind == "i"
+    allowed = (S.List, TRUE, FALSE, *COLOURS)
+    parts = subexpressions(elements, unless_stamped=INERT + 1)
+    return all(isinstance(part, int | Fraction | str | Expr) or part in allowed for part in parts)
+
+
+def _data_merges(
+    ev: Evaluator, data: Data, options: TreeOptions, as_given: bool
+) -> tuple["Hierarchy", Sequence[Value]]:
+    def distance(i: int, j: int) -> Value:
+        return ev.call(options.distance_function, data.elements.part(i), data.elements.part(j))
+
+    linkage = linkage_of(options.linkage, options.cluster_dissimilarity_function)
+    may_be_exact = data.space.metric is None or _is_rational(data.elements)
+    return _merges(ev, data.space, linkage, as_given, distance if may_be_exact else None)
+
+
+@builtin("Agglomerate")
+def agglomerate(ev: Evaluator, data: Value, *, options: TreeOptions) -> Value:
+    """`Agglomerate[data]` gives the hierarchy of the data as a `Cluster` tree.
+
+    Numbers and vectors are measured by `SquaredEuclideanDistance` unless told. The `Linkage` updates the distances as
+    they are given. Rational data get exact heights, up to 200 elements and for single linkage beyond.
+
+    >> Agglomerate[{1, 2, 10, 4, 8}]
+    Cluster[Cluster[Cluster[1, 2, 1, 1, 1], 4, 4, 2, 1], Cluster[10, 8, 4, 1, 1], 16, 3, 2]
+
+    >> Agglomerate[{0 -> "a", 1 -> "b", 4 -> "c"}, Linkage -> "Average"]
+    Cluster[Cluster["a", "b", 1, 1, 1], "c", 25/2, 2, 1]
+    """
+    given = read_squared(ev, data, options.distance_function)
+    return cluster_tree(ev, *_data_merges(ev, given, options, as_given=True), given.values.args)
+
+
+@builtin("DirectAgglomerate")
+def direct_agglomerate(
+    ev: Evaluator, matrix: List, labels: Items | None = None, *, linkage: Value = S.Automatic
+) -> Value:
+    """`DirectAgglomerate[matrix, labels]` gives the `Cluster` tree of elements that have a matrix of distances.
+
+    The matrix is symmetric, or zero below its diagonal. The leaves are 1, 2, ... unless labels are given.
+
+    >> DirectAgglomerate[{{0, 2, 6}, {2, 0, 5}, {6, 5, 0}}, {a, b, c}, Linkage -> "Complete"]
+    Cluster[Cluster[a, b, 2, 1, 1], c, 6, 2, 1]
+    """
+    from mathilda.cluster import matrix_space
+
+    rows = _distances(ev, matrix)
+    if labels is not None and len(labels) != len(rows):
+        raise Decline("length", f"There are {len(labels)} labels for a matrix of {len(rows)} rows.")
+    merges = _merges(ev, matrix_space(rows), linkage_of(linkage), True, rows.item if _is_rational(matrix) else None)
+    return cluster_tree(ev, *merges, labels or range(1, len(rows) + 1))
+
+
+def _distances(ev: Evaluator, matrix: Expr) -> Array:
+    import numpy as np
+
+    from mathilda.cluster.spaces.vectors import VectorSpace
+
+    is_square = matrix.length and is_list(first := matrix.part(0)) and first.length == matrix.length
+    if not (is_square and isinstance(space := read(ev, matrix).space, VectorSpace)):
+        raise Decline("matrix", f"{short_form(matrix)} should be a square matrix of distances. Agglomerate takes data.")
+    points = space.frame.elements(space.coordinates)
+    if np.tril(points, -1).any():
+        for i, j in np.argwhere(np.abs(points - points.T) > _ASYMMETRY * np.abs(points).max())[:1] + 1:
+            raise Decline("sym", f"The distances at {{{i}, {j}}} and {{{j}, {i}}} differ. They should be equal.")
+    return space.rows
+
+
+@builtin("ClusteringTree")
+def clustering_tree(ev: Evaluator, data: Value, height: float | None = None, *, options: TreeOptions) -> Value:
+    """`ClusteringTree[data]` gives the hierarchy that `FindClusters` cuts, as a `Cluster` tree.
+
+    In `ClusteringTree[data, h]` every leaf is a list: of the elements that merge below the height `h`.
+
+    >> ClusteringTree[{1, 2, 10}, ClusterDissimilarityFunction -> "Complete"]
+    Cluster[Cluster[1, 2, 1, 1, 1], 10, 9, 2, 1]
+
+    >> ClusteringTree[{1, 2, 10, 12, 30}, 3]
+    Cluster[Cluster[{1, 2}, {10, 12}, 8, 2, 2], {30}, 18, 4, 1]
+    """
+    given = read(ev, data, options.distance_function)
+    hierarchy, heights = _data_merges(ev, given, options, as_given=False)
+    if height is None:
+        return cluster_tree(ev, hierarchy, heights, given.values.args)
+    count = hierarchy.count_at(math.nextafter(height, -math.inf))
+    labels = hierarchy.cut(count)
+    lists = [ev.evaluate(cluster) for cluster in clusters_of(given.values, labels)]
+    return cluster_tree(ev, hierarchy, heights, [lists[label] for label in labels.tolist()], len(labels) - count)
+
+
+def is_cluster(value: Value) -> TypeGuard[Expr]:
+    return has_head(value, _CLUSTER, 5)
+
+
+def children_first(tree: Value) -> Iterator[Value]:
+    """The leaves of a tree from left to right, and each `Cluster` just after its last leaf."""
+    pending, reversed_order = [tree], []
+    while pending:
+        reversed_order.append(node := pending.pop())
+        if is_cluster(node):
+            pending += node.args[:2]
+        elif has_head(node, _CLUSTER):
+            raise Decline("tree", f"{short_form(node)} should be Cluster[left, right, height, nLeft, nRight].")
+    return reversed(reversed_order)
+
+
+def height_of(cluster: Expr) -> Any:
+    """The height of a `Cluster`, as a number that Python compares."""
+    height = plain(cluster.args[2])
+    if type(height) not in (int, float, Fraction):
+        raise Decline("height", f"The height of a Cluster, {short_form(cluster.args[2])}, should be a real number.")
+    return height
+
+
+@builtin("ClusterFlatten")
+def cluster_flatten(tree: Value) -> list[Value]:
+    """`ClusterFlatten[tree]` lists the leaves of a `Cluster` tree in the order in which a dendrogram draws them.
+
+    Anything but a `Cluster` is a tree of one leaf.
+
+    >> ClusterFlatten[Agglomerate[{1, 10, 2, 12}]]
+    {1, 2, 10, 12}
+    """
+    return [node for node in children_first(tree) if not is_cluster(node)]
+
+
+@builtin("ClusterSplit")
+def cluster_split(tree: Value, count: Positive) -> list[Value]:
+    """`ClusterSplit[tree, k]` gives the top `k` subtrees, from left to right, or all the leaves if there are fewer.
+
+    The subtree that holds the highest merge is split first, and of equal ones the leftmost.
+
+    >> ClusterFlatten /@ ClusterSplit[Agglomerate[{1, 2, 10, 12, 30}], 3]
+    {{1, 2}, {10, 12}, {30}}
+    """
+    subtrees: list[_Subtree] = []
+    for place, node in enumerate(children_first(tree)):
+        if is_cluster(node):
+            right, left = subtrees.pop(), subtrees.pop()
+            subtrees.append(_Subtree(min(-height_of(node), left.depth, right.depth), place, node, (left, right)))
+        else:
+            subtrees.append(_Subtree(math.inf, place, node, ()))
+    while len(subtrees) < count and subtrees[0].children:
+        for child in heapq.heappop(subtrees).children:
+            heapq.heappush(subtrees, child)
+    return [subtree.node for subtree in sorted(subtrees, key=lambda subtree: subtree.place)]
+
+
+class _Subtree(NamedTuple):
+    """These sort in the order of splitting."""
+
+    depth: Any  # the greatest height within, negated
+    place: int
+    node: Value
+    children: tuple["_Subtree", ...]
