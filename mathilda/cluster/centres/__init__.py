@@ -6,6 +6,6 @@ nearest, products      the two nearest centres of each point, by the plain formu
 seeding, sampling      first centres; weighted samples that stand for large data
 optimum, line          the least sum of squares: by branch and bound, and on a line
 medoids                swap search
-mixture, normals       EM and the choice of a count; the density that it fits
+mixture, em, normals   the choice of a count; EM; the density that it fits
 stability              how often random starts put two elements together
 """

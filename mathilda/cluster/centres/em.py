@@ -10,6 +10,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.normals import Mixture
+from mathilda.cluster.declining import require_memory
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3  # of the log likelihood of a point
@@ -26,6 +27,8 @@ class Cloud(NamedTuple):
 
 def from_labels(cloud: Cloud, labels: Ints) -> Mixture:
     """A component fitted to each cluster."""
+    size = 64 * (int(labels.max()) + 1) * len(cloud.columns) ** 2
+    require_memory(size, "A mixture with full covariances", "Use fewer dimensions.")
     masses, means, covariances = np.bincount(labels, cloud.weights).astype(np.float64), [], []
     for label, mass in enumerate(masses):
         columns, weights = cloud.columns[:, labels == label], cloud.weights[labels == label]
@@ -48,7 +51,7 @@ def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
 def information(cloud: Cloud, mixture: Mixture) -> float:
     """The Bayesian information criterion (Schwarz 1978): the lower, the better."""
     count, dimension = mixture.means.shape
-    parameters = count * (dimension + 1) * (dimension + 2) // 2 - 1
+    parameters: int = count * (dimension + 1) * (dimension + 2) // 2 - 1
     parts = mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: logs @ cloud.weights[span])
     return parameters * math.log(cloud.weights.sum()) - 2 * math.fsum(parts)
 
@@ -59,7 +62,7 @@ def likeliest(cloud: Cloud, mixture: Mixture) -> Ints:
 
 
 def _step(cloud: Cloud, mixture: Mixture) -> tuple[float, Mixture]:
-    """The log likelihood of a mixture, and a better mixture. Moments are taken about the old means, lest they cancel."""
+    """The log likelihood of a mixture, and a better mixture. Moments about the old means do not cancel."""
 
     def moments(span: slice, offsets: Floats, shares: Floats, logs: Floats) -> tuple[Floats, ...]:
         masses = shares * cloud.weights[span]

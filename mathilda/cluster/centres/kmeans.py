@@ -100,9 +100,7 @@ def _search_samples(space: VectorSpace, count: int, rng: np.random.Generator) ->
 
 def _has_heavy_tail(lloyd: Lloyd) -> bool:
     """Whether the kurtosis of the lengths to the centres says that a few elements bear much of the cost."""
-    weights, squares = lloyd.space.weights, np.square(lloyd.bounds.upper)
-    costs = weights * squares
-    return bool(np.dot(costs, squares) * weights.sum() > _LIGHT_TAIL * costs.sum() ** 2)
+    return lloyd.moment(4) * int(lloyd.masses.sum()) > _LIGHT_TAIL * lloyd.moment(2) ** 2
 
 
 def _swap(space: VectorSpace, centres: Floats) -> Floats:

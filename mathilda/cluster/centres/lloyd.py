@@ -38,7 +38,7 @@ class Lloyd:
 
     def converge(self, most_steps: int, tolerance: float = 0.0) -> "Lloyd":
         """Step until no label changes, or the centres' move is worth under `tolerance` of the sum of squares."""
-        negligible = tolerance and tolerance * float(np.dot(self.space.weights * self.bounds.upper, self.bounds.upper))
+        negligible = tolerance and tolerance * self.moment(2)
         with suppress(Decline):  # a mean with no direction has no cosine, so the centres stay as they were
             for _ in range(most_steps):
                 former, masses = self.points, self.masses.copy()
@@ -60,6 +60,11 @@ class Lloyd:
     def cost(self) -> float:
         """The weighted sum of the keys: under Euclidean distance, the sum of squares."""
         return float((self.space.weights * self.keys()).sum())
+
+    def moment(self, power: int) -> float:
+        """Roughly, the weighted sum of an even power of the lengths to the centres."""
+        squares = np.square(self.bounds.upper)
+        return float((self.space.weights * squares ** (power // 2)).sum())
 
     def _means(self) -> Floats:
         return self._reseeded(self._sums.sum(axis=0) / np.maximum(self.masses, 1)[:, None])

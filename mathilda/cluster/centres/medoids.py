@@ -14,12 +14,14 @@ from mathilda.cluster.centres.seeding import seeds
 from mathilda.cluster.kernels import inline, kernel, run
 from mathilda.cluster.spaces.base import Space
 
-_MOST_IN_MATRIX = 1500
+_ALWAYS_IN_MATRIX, _MOST_IN_MATRIX = 1500, 5000
+_SMALL_CLUSTER = 100  # below this mean size, shortlists would cost more than the matrix
 _SAMPLED_TO_START, _SAMPLED_TO_FINISH = 800, 20_000
 _SAMPLED_PER_MEDOID = 8
-_RESTART_WORK, _FEWEST_RESTARTS, _MOST_RESTARTS = 100_000, 2, 8
-_NEAR_SHARE, _COSTLY_SHARE = 0.003, 0.01
-_MOST_ROUNDS, _PATIENCE, _LEAST_GAIN = 40, 4, 3e-4
+_RESTART_WORK, _MOST_RESTARTS = 200_000, 8
+_REFERENCES = 64
+_CENTRAL_SHARE, _COSTLY_SHARE = 0.002, 0.01
+_MOST_ROUNDS, _PATIENCE, _LEAST_GAIN = 40, 3, 3e-4
 _LEAST_SWAP_GAIN = 1e-12
 
 
@@ -41,7 +43,7 @@ class Medoids(NamedTuple):
 
 def k_medoids(space: Space, count: int, start: str | Ints, rng: np.random.Generator) -> Ints:
     """`count` elements with a low sum of lengths to the rest, from a rule of seeding or from the elements given."""
-    if len(space) <= _MOST_IN_MATRIX:
+    if len(space) <= min(max(_ALWAYS_IN_MATRIX, _SMALL_CLUSTER * count), _MOST_IN_MATRIX):
         return _from_matrix(space, count, start, rng)
     everything = np.arange(len(space))
     if isinstance(start, str):
@@ -61,7 +63,7 @@ def _from_matrix(space: Space, count: int, start: str | Ints, rng: np.random.Gen
     order = np.arange(len(space)) if space.metric else np.argsort(matrix @ space.weights, kind="stable")
     if not space.metric:
         space, matrix = space.subset(order), np.ascontiguousarray(matrix[np.ix_(order, order)])
-    runs = min(max(_RESTART_WORK // matrix.size, _FEWEST_RESTARTS), _MOST_RESTARTS)
+    runs = min(max(_RESTART_WORK // matrix.size, 1), _MOST_RESTARTS)
     starts = seeds(space, count, start, runs, rng) if isinstance(start, str) else [np.argsort(order)[start]]
     searches = [_medoids(members, matrix[members], space.weights) for members in starts]
     turns = rng.permutation(len(space))
@@ -86,24 +88,32 @@ def _refined(space: Space, members: Ints, rng: np.random.Generator) -> Ints:
     for _ in range(_MOST_ROUNDS):
         if costs[-1] == 0 or (len(costs) > _PATIENCE and costs[-1] > (1 - _LEAST_GAIN) * costs[-1 - _PATIENCE]):
             break
-        _offer(space, rng.permutation(np.flatnonzero(rng.random(len(space)) < _promise(medoids))), medoids)
+        candidates = np.flatnonzero(rng.random(len(space)) < _promise(space, medoids, rng))
+        _offer(space, rng.permutation(np.setdiff1d(candidates, medoids.members)), medoids)
         costs.append(medoids.cost)
     return medoids.members
 
 
-def _promise(medoids: Medoids) -> Floats:
-    """Each element's chance of a turn, which is high if it is among the nearest to its medoid, or is costly."""
+def _promise(space: Space, medoids: Medoids, rng: np.random.Generator) -> Floats:
+    """Each element's chance of a turn, which is high if it is costly, or among the most central of its cluster.
+
+    Central means near the medoid, or in a large cluster near in sum to a few random members.
+    """
     labels, sizes = medoids.labels, np.bincount(medoids.labels)
-    order = np.lexsort((medoids.least, labels))
+    order, starts = np.lexsort((medoids.least, labels)), np.cumsum(sizes) - sizes
+    for cluster in np.flatnonzero(sizes > 2 * _REFERENCES):
+        members = order[starts[cluster] : starts[cluster] + sizes[cluster]]
+        references = space.subset(rng.choice(np.sort(members), _REFERENCES, replace=False))
+        members[:] = members[np.argsort(references.weights @ references.lengths(space.subset(members)), kind="stable")]
     ranks = np.empty(len(order))
-    ranks[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[labels[order]]
-    nearness = np.divide(1 + _NEAR_SHARE * sizes[labels], ranks, out=np.zeros(len(order)), where=ranks > 0)
-    promise: Floats = nearness + medoids.weights * medoids.least * (_COSTLY_SHARE * len(order) / medoids.cost)
+    ranks[order] = np.arange(1, len(order) + 1) - starts[labels[order]]
+    costliness = medoids.weights * medoids.least / medoids.cost * len(order)
+    promise: Floats = (1 + _CENTRAL_SHARE * sizes[labels]) / ranks + _COSTLY_SHARE * costliness
     return promise
 
 
 def _offer(space: Space, candidates: Ints, medoids: Medoids) -> None:
-    for rows, block in space.subset(candidates).blocks(space):
+    for rows, block in space.subset(candidates).blocks(space) if len(candidates) else ():
         run(_swap_each, block.size, candidates[rows], block, medoids)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from mathilda.cluster.centres import em
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.normals import Mixture
 from mathilda.cluster.centres.sampling import sample
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import Option, whole_number
@@ -22,6 +22,7 @@ MAX_COMPONENTS = Option("MaxComponents", whole_number(1), "the most components t
 _FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_DIMENSION = 4000, 16_000, 200
 _PROBES = 200
 _PATIENCE = 3  # counts in a row that bring no gain
+_FAR_SIGHT, _POINTS_TO_LEAP = 32, 8
 _WIDEST_FLOOR, _NARROWEST_FLOOR, _SINGULAR_FLOOR = 0.25, 1e-15, 1e-6  # in standard deviations of an axis
 
 
@@ -46,20 +47,22 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     """
     size = max(min(len(space) // 10, _MOST_SAMPLED), _FEWEST_SAMPLED, _SAMPLED_PER_DIMENSION * space.dimension)
     drawn = sample(space, space.canonical_order(), size, request.random())[1]
-    euclidean = vector_space(drawn.coordinates)
-    euclidean.weights = drawn.weights
-    units = _least_deviations(euclidean, _deviations(space))
+    plain = _euclidean(drawn.coordinates, drawn.weights)
+    units = _least_deviations(plain, _deviations(space))
     whole, part = _cloud(space, units), _cloud(drawn, units)
+    normal = em.from_labels(whole, np.zeros(len(space), np.int64))
+    views = [plain, _whitened(part, normal)] if space.dimension > 1 else [plain]
 
     def fit(components: int) -> Mixture:
-        require_memory(64 * components * space.dimension**2, "A mixture with full covariances", 'Use "KMeans".')
         if components == 1:
-            return em.from_labels(whole, np.zeros(len(space), np.int64))
-        return em.converge(part, em.from_labels(part, k_means(euclidean, components, request.random()).labels))
+            return normal
+        starts = [em.from_labels(part, k_means(view, components, request.random()).labels) for view in views]
+        return em.converge(part, min(starts, key=partial(em.information, part)))
 
     most = min(len(drawn), max(1, int(space.weights.sum()) // (space.dimension + 1)))
     most = min(most, request.options.get(MAX_COMPONENTS.name) or most)
-    mixture = fit(min(count, len(drawn))) if count else _most_informative(fit, whole, most)
+    far_sight = min(most, _FAR_SIGHT, len(drawn) // (_POINTS_TO_LEAP * (space.dimension + 1)))
+    mixture = fit(min(count, len(drawn))) if count else _most_informative(fit, whole, most, far_sight)
     mixture = em.converge(whole, mixture) if len(drawn) < len(space) else mixture
     labels, winners = renumber(em.likeliest(whole, mixture))
     order = np.concatenate([winners, np.delete(np.arange(len(mixture.weights)), winners)])
@@ -67,26 +70,45 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     return labels, _in_user_terms(space, mixture, units)
 
 
-def _most_informative(fit: Callable[[int], Mixture], cloud: em.Cloud, most: int) -> Mixture:
-    """Try ever larger counts until they stop paying, and then close in on the best. Ties go to the count tried first."""
+def _most_informative(fit: Callable[[int], Mixture], cloud: em.Cloud, most: int, far_sight: int) -> Mixture:
+    """Try ever larger counts until they stop paying, and then close in on the best. Ties go to the first tried.
+
+    Before giving up, leap to `far_sight`, since many clusters in a row look like few until nearly all are apart.
+    """
     mixtures: dict[int, Mixture] = {}
     scores: dict[int, float] = {}
 
     def best_with(*counts: int) -> int:
         for count in counts:
-            if count not in scores and 1 <= count <= most:
+            if count not in scores:
                 mixtures[count] = fit(count)
                 scores[count] = em.information(cloud, mixtures[count])
         return min(scores, key=scores.__getitem__)
 
     count, failures = 1, 0
-    while (failures := 0 if best_with(count) == count else failures + 1) < _PATIENCE and count < most:
-        count = min(count + max(1, count // 3), most)
-    step = best_with() // 3
-    while step > 1:
-        step = (step + 1) // 2
-        best_with(best_with() - step, best_with() + step)
-    return mixtures[best_with()]
+    while (failures := 0 if best_with(count) == count else failures + 1) < _PATIENCE or count < far_sight:
+        if count == most:
+            break
+        count = min(count + max(1, count // 3), most) if failures < _PATIENCE else min(2 * count, far_sight)
+    while True:
+        best = best_with()
+        below = max((tried for tried in scores if tried < best), default=best)
+        above = min((tried for tried in scores if tried > best), default=best)
+        if best - below <= 1 and above - best <= 1:
+            return mixtures[best]
+        best_with((below + best) // 2, (best + above) // 2)
+
+
+def _euclidean(points: Floats, weights: Ints) -> VectorSpace:
+    space = vector_space(points)
+    space.weights = weights
+    return space
+
+
+def _whitened(cloud: em.Cloud, normal: Mixture) -> VectorSpace:
+    """The points, unrotated, with the same variance in every direction, where k-means can part long thin clusters."""
+    axes = normal.roots[0] / np.linalg.norm(normal.roots[0], axis=0)
+    return _euclidean((cloud.columns.T - normal.means) @ (axes @ normal.inverse_roots[0]), cloud.weights)
 
 
 def _least_deviations(space: VectorSpace, deviations: Floats) -> Floats:

@@ -38,9 +38,10 @@ class Mixture:
 
     def density(self, points: Any) -> Floats:
         """The probability density at each of a list of numbers or vectors."""
-        columns = self._columns(points)
+        parts = self.over_blocks(self._columns(points), lambda span, offsets, shares, logs: logs)
         with np.errstate(over="ignore"):
-            return np.exp(np.concatenate(self.over_blocks(columns, lambda span, offsets, shares, logs: logs)))
+            densities: Floats = np.exp(np.concatenate(parts))
+        return densities
 
     def probabilities(self, points: Any) -> Floats:
         """A row for each point, of the chances that it came from each component."""

@@ -1,4 +1,4 @@
-"""The least sum of squares of a few vectors, by choosing among all their subsets.
+"""The least sum of squares of a few vectors, by choosing among their subsets.
 
 A subset is a bit mask. Its sum of squares is the sum of w[i] w[j] |x[i] - x[j]|^2 over its pairs, over its weight.
 Of equally good partitions, rounding picks one.
@@ -122,7 +122,7 @@ def _branch_and_bound(subsets: Subsets, clusters: Ints) -> Ints:
     """Improve a partition until it is proved best (du Merle, Hansen, Jaumard and Mladenovic 2000), in O(n 2^n) a round.
 
     Linear programming prices the elements so that no subset is cheaper than its price. That bounds every partition's
-    cost, and leaves only the subsets within the gap to that bound for the solver to branch on.
+    cost, and leaves only the subsets within the gap to that bound to branch on.
     """
     if (bound := subsets.costs(clusters).sum()) == 0:
         return clusters
