@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any, TypeGuard
 
 from mathilda.expr import (
@@ -28,12 +28,15 @@ from mathilda.numeric.ordering import is_real, order, sign
 from mathilda.numeric.radicals import HALF, IMAGINARY_UNIT
 from mathilda.numeric.tower import RATIONALS, is_inexact, is_zero
 
-INDETERMINATE = S.Indeterminate
+INDETERMINATE: Symbol = S.Indeterminate
 _PLUS, _TIMES, _POWER, _DIRECTED_INFINITY, _E, _PI = S.Plus, S.Times, S.Power, S.DirectedInfinity, S.E, S.Pi
+_MANY = 16
 _place = lru_cache(maxsize=4096, typed=True)(sort_key)
 
 
 def plus(*terms: Value) -> Value:
+    if len(terms) > _MANY and set(map(type, terms)) == {int}:
+        return sum(terms)  # type: ignore[arg-type]
     number, others, unusual = _sorted_out(_PLUS, tower.add, 0, terms)
     if unusual:
         return _infinite_sum(others)
@@ -50,8 +53,8 @@ def times(*factors: Value) -> Value:
         return _infinite_product(number, others)
     if not others or (number == 0 if type(number) is int else is_zero(number)):
         return number  # type: ignore[no-any-return]
-    if has_roots := any(map(_is_root, others)):
-        others = [piece for factor in others for piece in _pi_apart(factor)]
+    if has_roots := any(map(_is_fractional_power, others)):
+        others = [piece for factor in others for piece in _root_apart(factor)]
     if len(others) > 1 and (merged := _like_bases_merged(others)) is not None:
         return times(number, *merged)
     if type(number) is not int and is_inexact(number):
@@ -71,7 +74,7 @@ def power(base: Any, exponent: Any) -> Value:
     if type(base) is Symbol and type(exponent) is int and exponent and base is not INDETERMINATE:
         return Expr(_POWER, (base, exponent))
     if base is INDETERMINATE or exponent is INDETERMINATE:
-        return INDETERMINATE
+        return INDETERMINATE  # type: ignore[no-any-return]
     if is_infinite(base) or is_infinite(exponent):
         result = _infinite_power(base, exponent)
     elif is_zero(base):
@@ -114,7 +117,7 @@ def directed_infinity(direction: Value) -> Value:
     if unit := sign(direction):
         return Expr(_DIRECTED_INFINITY, (unit,), INERT)
     if type(direction) is Complex:
-        direction = divide(direction, sqrt(plus(power(direction.re, 2), power(direction.im, 2))))
+        direction = divide(direction, sqrt(_squared_size(direction)))
     return direction if is_infinite(direction) else Expr(_DIRECTED_INFINITY, (direction,))
 
 
@@ -175,11 +178,12 @@ def _like_terms_collected(number: Any, terms: list[Value]) -> tuple[Any, list[Va
     groups: dict[Value, tuple[Any, Value | None]] = {}
     for term in terms:
         coefficient, rest = split_coefficient(term)
-        if type(rest) is Expr and rest.args and _is_root(rest.args[0] if rest.head is _TIMES else rest):
+        if type(rest) is Expr and rest.args and _is_rational_root(rest.args[0] if rest.head is _TIMES else rest):
             coefficient, rest = _with_whole_radicand(coefficient, rest)
         earlier = groups.get(rest)
         groups[rest] = (coefficient, term) if earlier is None else (tower.add(earlier[0], coefficient), None)
-    collected, irregular = [], False
+    collected: list[Any] = []
+    irregular = False
     for rest in sorted(groups, key=_place):
         coefficient, found = groups[rest]
         if found is None and type(found := times(coefficient, rest)) in NUMBERS:
@@ -197,7 +201,7 @@ def _with_whole_radicand(coefficient: Any, rest: Expr) -> tuple[Any, Value]:
     """`1/Sqrt[2]` and `Sqrt[2]` are like terms."""
     first: Any
     first, *others = factors_of(rest)
-    if type(first.args[0]) not in RATIONALS or (rewritten := radicals.rationalised(*first.args)) is None:
+    if (rewritten := radicals.rationalised(*first.args)) is None:
         return coefficient, rest
     return tower.multiply(coefficient, rewritten[0]), _joined(_TIMES, 1, 1, [Expr(_POWER, rewritten[1]), *others])
 
@@ -215,44 +219,36 @@ def _like_bases_merged(factors: list[Any]) -> list[Value] | None:
     return [power(unkey(base), plus(*each)) for base, each in exponents.items()]
 
 
-def _is_root(value: Any) -> bool:
-    """Whether a value is a fractional power of a rational, or of a positive rational times `Pi` or over it."""
-    if type(value) is not Expr or value.head is not _POWER or len(value.args) != 2:
-        return False
-    if type(value.args[1]) is not Fraction:
-        return False
-    coefficient, rest = split_coefficient(base := value.args[0])
-    if type(coefficient) not in RATIONALS or base is _PI:
-        return False
-    return base is coefficient or (coefficient > 0 and rest is not base and abs(_pi_exponent(rest)) == 1)
+def _is_fractional_power(value: Any) -> bool:
+    return type(value) is Expr and value.head is _POWER and len(value.args) == 2 and type(value.args[1]) is Fraction
 
 
-def _pi_exponent(value: Any) -> Any:
-    if has_head(value, _POWER, 2) and value.args[0] is _PI and type(value.args[1]) in RATIONALS:
-        return value.args[1]
-    return 1 if value is _PI else 0
+def _is_rational_root(value: Any) -> bool:
+    return _is_fractional_power(value) and type(value.args[0]) in RATIONALS
 
 
-def _pi_apart(factor: Any) -> list[Value]:
-    if not _is_root(factor) or type(factor.args[0]) in RATIONALS:
+def _is_positive_product(value: Value) -> bool:
+    return has_head(value, _TIMES) and is_numeric(value) and all(sign(factor) == 1 for factor in value.args)
+
+
+def _root_apart(factor: Any) -> list[Value]:
+    """`Sqrt[2 Pi]` as `Sqrt[2]` and `Sqrt[Pi]`."""
+    if not (_is_fractional_power(factor) and _is_positive_product(factor.args[0])):
         return [factor]
-    (rational, pi), exponent = factor.args[0].args, factor.args[1]
-    return [Expr(_POWER, (rational, exponent)), Expr(_POWER, (_PI, _pi_exponent(pi) * exponent))]
+    return [piece for inner in factor.args[0].args for piece in factors_of(power(inner, factor.args[1]))]
 
 
 def _roots_combined(number: Any, factors: list[Any]) -> tuple[Any, list[Value]]:
-    """Roots of rationals in normal form. A like root of `Pi` joins one, as in `Sqrt[2 Pi]`."""
-    others = [factor for factor in factors if not _is_root(factor)]
-    number, roots = radicals.normal_form(number, [tuple(factor.args) for factor in factors if _is_root(factor)])
-    pi = next(filter(_pi_exponent, others), None)
+    """Roots of rationals in normal form. Like roots of other positive quantities join them, as in `Sqrt[2 Pi]`."""
+    others = [factor for factor in factors if not _is_rational_root(factor)]
+    number, roots = radicals.normal_form(number, [factor.args for factor in factors if _is_rational_root(factor)])
+    joiners = [factor for factor in others if _is_fractional_power(factor) and sign(factor.args[0]) == 1]
     for base, exponent in roots:
-        if base < 0 or abs(exponent) != abs(pi_exponent := _pi_exponent(pi)):
-            others.append(Expr(_POWER, (base, exponent)))
-            continue
-        others.remove(pi)
-        if exponent < 0 < pi_exponent:
+        like_roots = [factor for factor in joiners if base > 0 and abs(factor.args[1]) == abs(exponent)]
+        if exponent < 0 and any(factor.args[1] > 0 for factor in like_roots):
             base, exponent = Fraction(1, base), -exponent
-        others.append(Expr(_POWER, (times(base, power(_PI, int(pi_exponent / exponent))), exponent)))
+        radicand = times(base, *(power(factor.args[0], int(factor.args[1] / exponent)) for factor in like_roots))
+        others = [factor for factor in others if factor not in like_roots] + [Expr(_POWER, (radicand, exponent))]
     return number, others
 
 
@@ -277,6 +273,10 @@ def _infinite_product(number: Any, factors: list[Value]) -> Value:
     return _joined(_TIMES, number, 1, [*others, directed_infinity(direction)])
 
 
+def _squared_size(z: Complex) -> Value:
+    return plus(power(z.re, 2), power(z.im, 2))
+
+
 def _real_part_sign(value: Value) -> int | None:
     return sign(value.re if type(value) is Complex else value)
 
@@ -290,7 +290,7 @@ def _infinite_power(base: Any, exponent: Any) -> Value | None:
         return 0 if direction < 0 else directed_infinity(power(base.args[0], exponent)) if base.args else base
     if is_infinite(base):
         return 0 if direction < 0 else COMPLEX_INFINITY
-    size = reduce(tower.add, [power(x, 2) for x in tower.re_im(base)]) if type(base) is Complex else power(base, 2)
+    size = _squared_size(base) if type(base) is Complex else power(base, 2)
     if (growth := order(size, 1)) is None:
         return None
     return (
@@ -306,8 +306,6 @@ def _power_of_zero(zero: Value, exponent: Value) -> Value | None:
 
 
 def _inexact_power(base: Any, exponent: Any) -> Value | None:
-    if same(exponent, 0):
-        return 1
     if base is _E:
         return value_at(S.Exp, exponent)
     if type(base) is Complex and type(exponent) is int and 0 < exponent <= 4:
@@ -346,8 +344,10 @@ def _power_of_formula(base: Value, exponent: Value) -> Value | None:
         small = type(first) in (Fraction, float) and abs(first) < 1  # type: ignore[arg-type,operator]
         if type(exponent) is int or small or (sign(inner) == 1 and is_real(first)):
             return power(inner, times(first, exponent))
+        if type(first) is int and first % 2 == 0 and sign(inner) == -1:
+            return power(negative(inner), times(first, exponent))
     elif has_head(base, _TIMES):
-        if type(exponent) is int or (type(exponent) is Fraction and all(sign(x) == 1 for x in base.args)):
+        if type(exponent) is int or (type(exponent) is Fraction and _is_positive_product(base)):
             return times(*(power(factor, exponent) for factor in base.args))
         coefficient, rest = split_coefficient(base)
         if type(exponent) in NUMBERS and (direction := sign(coefficient)) and not same(coefficient, direction):

@@ -51,7 +51,7 @@ def machine_real(value: Value) -> float | None:
     if type(value) not in REALS and (guess := estimate(value)) and guess[1] <= _GOOD_ENOUGH * abs(guess[0]):
         return guess[0]
     rational = rational_approximation(value, 20)
-    return None if rational is None or abs(rational) > tower.LARGEST else float(rational)
+    return None if rational is None or not -tower.LARGEST <= rational <= tower.LARGEST else float(rational)
 
 
 def rational_approximation(value: Value, digits: float) -> Exact | None:
@@ -152,7 +152,7 @@ def _each_part(number: Any, convert: Callable[[Real], Real]) -> Number:
 
 
 def _machine(number: Real) -> Real:
-    if isinstance(number, int | float | Fraction) and abs(number) <= tower.LARGEST:
+    if isinstance(number, int | float | Fraction) and -tower.LARGEST <= number <= tower.LARGEST:
         return float(number)
     return tower.machine_or_big(big.to_mpf(number, big.MACHINE_DIGITS))
 

@@ -168,8 +168,8 @@ def _natural_logarithm(x: Any) -> Value | None:
         return 1 if x is S.E else INFINITY
     if type(x) is Fraction and x.numerator == 1:
         return negative(call(S.Log, x.denominator))
-    if type(x) is Complex and same(x.re, 0):
-        return plus(times(sign(x.im) or 0, HALF, IMAGINARY_UNIT, S.Pi), apply(S.Log, abs(x.im)))
+    if type(x) is Complex and same(x.re, 0) and (side := sign(x.im)):
+        return plus(times(side, HALF, IMAGINARY_UNIT, S.Pi), apply(S.Log, times(side, x.im)))
     if has_head(x, S.Power, 2) and (x.args[0] is S.E or type(x.args[0]) in RATIONALS) and sign(x.args[0]) == 1:
         return times(x.args[1], apply(S.Log, x.args[0])) if is_real(x.args[1]) else None
     if sign(x) == -1:

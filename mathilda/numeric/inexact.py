@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from mathilda.numeric import big, tower
 
 _SPARE_DIGITS = 15
 _MOST_ARGUMENT_BITS = 4096
+_HIGHEST_GAMMA_ORDER = 10**6
 
 
 class Formula(NamedTuple):
@@ -37,7 +40,16 @@ def _machine_surd(x: float, n: float) -> float:
 
 
 def _big_angle(mp: Any) -> Callable[[Any, Any], Any]:
-    return lambda x, y: -1j * mp.log((x + 1j * y) / mp.sqrt(x * x + y * y)) if x.imag or y.imag else mp.atan2(y, x)
+    return lambda x, y: (
+        -1j * mp.log((x + 1j * y) / mp.sqrt(x * x + y * y)) if x.imag or y.imag else mp.atan2(y.real, x.real)
+    )
+
+
+def _incomplete_gamma(mp: Any, order: Any, start: Any) -> Any:
+    if abs(order) <= _HIGHEST_GAMMA_ORDER:
+        with suppress(mp.NoConvergence):
+            return mp.gammainc(order, start)
+    raise MemoryError("The series for the incomplete gamma function would be too long.")
 
 
 FORMULAS: dict[tuple[Any, int], Formula] = {
@@ -55,7 +67,7 @@ FORMULAS: dict[tuple[Any, int], Formula] = {
     (S.ArcTan, 1): Formula(math.atan, attrgetter("atan"), tame=True),
     (S.ArcTan, 2): Formula(lambda x, y: math.atan2(y + 0.0, x), _big_angle, tame=True),
     (S.Gamma, 1): Formula(math.gamma, attrgetter("gamma")),
-    (S.Gamma, 2): Formula(lambda a, x: math.nan, attrgetter("gammainc")),
+    (S.Gamma, 2): Formula(lambda a, x: math.nan, lambda mp: partial(_incomplete_gamma, mp)),
     (S.Factorial, 1): Formula(lambda x: math.gamma(x + 1), attrgetter("factorial")),
     (S.Factorial2, 1): Formula(lambda x: math.nan, attrgetter("fac2")),
     (S.Binomial, 2): Formula(lambda n, k: math.nan, attrgetter("binomial")),

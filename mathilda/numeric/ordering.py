@@ -1,6 +1,7 @@
 """Deciding the order of real quantities and infinities: in doubles first, and near-ties at higher precision."""
 
 import math
+from fractions import Fraction
 from typing import Any
 
 from mathilda.expr import REALS, BigReal, Complex, Expr, Real, S, Value, call, same
@@ -101,9 +102,11 @@ def _as_numbers(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def _close(a: Real, b: Real, scale: Real | None = None) -> bool:
-    x, y = tower.exact(a), tower.exact(b)
+    if type(a) is float and type(b) is float and scale is None:
+        return abs(a - b) <= TOLERANCE * abs(a) + TOLERANCE * abs(b)
+    x, y = Fraction(tower.exact(a)), Fraction(tower.exact(b))
     if type(a) is float or type(b) is float:
-        size = abs(x) + abs(y) if scale is None else 2 * abs(tower.exact(scale))
+        size = abs(x) + abs(y) if scale is None else 2 * abs(Fraction(tower.exact(scale)))
         return abs(x - y) <= size * tower.exact(TOLERANCE)
     error = big.log_sum(big.log_error(a), big.log_error(b))
     return x == y or (math.isfinite(error) and big.log_size(x - y) <= error)

@@ -61,7 +61,7 @@ def factors(n: int, degree: int) -> tuple[tuple[int, int], ...]:
 
     All are prime but perhaps the last: one that can hold no square, or that is too hard to split.
     """
-    found = []
+    found: list[tuple[int, int]] = []
     for prime in _primes_below(2**8 if n < 2**16 else _TRIAL_LIMIT):
         if prime * prime > n:
             return (*found, (n, 1)) if n > 1 else tuple(found)

@@ -17,6 +17,7 @@ from mathilda.numeric import big
 LARGEST = sys.float_info.max
 MACHINE = frozenset({int, float})
 RATIONALS = frozenset({int, Fraction})
+PLAIN_REALS = MACHINE | RATIONALS
 
 
 def add(a: Any, b: Any) -> Number | None:
@@ -149,6 +150,9 @@ def _complex(operation: Callable[[Any, Any], Any], x: Number, y: Number) -> Numb
         return complex_number(_real(operation, a, c), _real(operation, b, d))
     if operation is operator.mul:
         return complex_number(subtract(multiply(a, c), multiply(b, d)), add(multiply(a, d), multiply(b, c)))
+    if is_inexact(y):
+        scale = max(c, d, key=big.log_size)
+        a, b, c, d = (_real(operator.truediv, part, scale) for part in (a, b, c, d))
     norm = add(multiply(c, c), multiply(d, d))
     re, im = add(multiply(a, c), multiply(b, d)), subtract(multiply(b, c), multiply(a, d))
     return complex_number(divide(re, norm), divide(im, norm))

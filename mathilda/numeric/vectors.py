@@ -81,8 +81,6 @@ def power(base: Any, exponent: Any) -> Any:
         highest = magnitude(exponent)
         fits = highest < 64 and magnitude(base) ** max(highest, 1) < _INT64_LIMIT
         return base**exponent if fits and not np_any(exponent < 0) else None
-    if is_whole(exponent) and np_any(exponent == 0):
-        return None
     return in_doubles(operator.pow, base, exponent)
 
 
@@ -128,7 +126,7 @@ def chop(x: Array, threshold: float) -> Array | None:
     """Exact zeros for the small machine reals, if that is all of them or none."""
     if is_whole(x) or not (small := abs(x) < threshold).any():
         return x
-    return _numpy("zeros")(x.shape, "int64") if small.all() else None  # type: ignore[no-any-return]
+    return _numpy("zeros")(x.shape, "int64") if small.all() else None
 
 
 def _compares_exactly(x: Array, number: Any) -> bool:

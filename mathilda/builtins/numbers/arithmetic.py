@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, builtin, form
@@ -57,6 +58,8 @@ def _quick_power(base: Any, exponent: Any) -> Any:
         except (ValueError, OverflowError):
             return None
         return result if -LARGEST <= result <= LARGEST else None
+    if type(base) is Fraction and type(exponent) is int and exponent == 2:
+        return base * base if max(abs(base.numerator), base.denominator).bit_length() < _SMALL_POWER_BITS else None
     return None
 
 

@@ -23,7 +23,7 @@ from mathilda.numeric import ordering, vectors
 from mathilda.numeric.algebra import INDETERMINATE, is_infinite
 from mathilda.numeric.approximation import is_numeric
 from mathilda.numeric.ordering import TOLERANCE
-from mathilda.numeric.tower import MACHINE, RATIONALS
+from mathilda.numeric.tower import MACHINE, PLAIN_REALS
 from mathilda.syntax import short_form
 
 _RELATIONS = (S.Equal, S.Unequal, S.Less, S.LessEqual, S.Greater, S.GreaterEqual)
@@ -36,15 +36,15 @@ def _shortcut(below: Symbol, level: Symbol, above: Symbol) -> Callable[[Any, Any
     def scalar(a: Any, b: Any) -> Value | None:
         if type(a) is int and type(b) is int:
             return below if a < b else level if a == b else above
-        if type(a) in MACHINE and type(b) in MACHINE:
+        if type(a) in PLAIN_REALS and type(b) in PLAIN_REALS:
+            if type(a) is not float and type(b) is not float:
+                return below if a < b else level if a == b else above
             try:
                 return level if abs(a - b) <= TOLERANCE * abs(a) + TOLERANCE * abs(b) else below if a < b else above
             except OverflowError:
                 return None
         if type(a) is str and type(b) is str and below is above:
             return level if a == b else above
-        if type(a) in RATIONALS and type(b) in RATIONALS:
-            return below if a < b else level if a == b else above
         return None
 
     return scalar
@@ -140,7 +140,10 @@ def _register_order(name: str, mark: str, words: str, *answers: Symbol) -> None:
         signs = {ordering.compare(a, b) for a, b in pairwise(values)}
         if any(sign is not None and answers[sign + 1] is FALSE for sign in signs):
             return False
-        return _refuse_complex(values) if None in signs else True
+        if None not in signs:
+            return True
+        _refuse_complex(values)
+        return None
 
 
 def _refuse_complex(values: Sequence[Value]) -> None:

@@ -120,13 +120,16 @@ def real_digits(x: Value, base: Base = 10, length: Count | None = None, first: i
     """
     if (rough := rational_approximation(x, 30)) is None:
         raise Decline("realx", f"{short_form(x)} should be a real number.")
-    exponent = _exponent(Fraction(abs(rough)), base)
+    size = abs(Fraction(rough))
+    exponent = _exponent(size, base)
     if tower.is_inexact(x):
         return _inexact_digits(x, base, exponent, length, first)
     if length is None:
         if type(x) not in tower.RATIONALS:
             raise Decline("ndig", f"The digits of {short_form(x)} never end. Give a base and how many you want.")
-        return [_expansion(abs(rough) / Fraction(base) ** exponent, base), exponent]
+        if type(x) is int:
+            return [integer_digits(x, base), exponent]
+        return [_expansion(size / Fraction(base) ** exponent, base), exponent]
     top = exponent if first is None else first + 1
     big.require_digits(wanted := min(length + abs(exponent - top), 2**62) * math.log10(base))
     precise: Any = rational_approximation(x, wanted + 30)
@@ -144,7 +147,7 @@ def _exponent(x: Fraction, base: int) -> int:
 def _inexact_digits(x: Any, base: int, exponent: int, length: int | None, first: int | None) -> list[Value]:
     """The significant digits, rounded. Those after them are unknown."""
     known = max(round((x.digits if isinstance(x, BigReal) else big.MACHINE_DIGITS) / math.log10(base)), 1)
-    size = abs(Fraction(repr(x)) if type(x) is float and base == 10 else tower.exact(x))
+    size = abs(Fraction(repr(x) if type(x) is float and base == 10 else tower.exact(x)))
     scaled = round(size * Fraction(base) ** (known - exponent))
     if scaled == base**known:
         scaled, exponent = scaled // base, exponent + 1

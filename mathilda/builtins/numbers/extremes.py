@@ -1,7 +1,6 @@
 """Extremes and thresholds"""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Annotated, Any, TypeAlias
 
 from mathilda.evaluator import A, Evaluator, Kind, builtin
@@ -28,7 +27,7 @@ from mathilda.numeric import algebra, ordering, tower, vectors
 from mathilda.numeric.algebra import INDETERMINATE
 from mathilda.numeric.approximation import is_numeric, machine_real
 from mathilda.numeric.leaves import map_numbers
-from mathilda.numeric.tower import MACHINE
+from mathilda.numeric.tower import MACHINE, PLAIN_REALS
 
 Pair: TypeAlias = Annotated[
     Sequence[Value], Kind("pair", "a list of two values", lambda x: x.args if has_head(x, LIST, 2) else None)
@@ -36,7 +35,6 @@ Pair: TypeAlias = Annotated[
 Threshold: TypeAlias = Annotated[float, Kind("real", "a real number", machine_real)]
 
 _LATTICE = A.NUMERIC_FUNCTION | A.FLAT | A.ORDERLESS | A.ONE_IDENTITY
-_PLAIN_REALS = MACHINE | {Fraction}
 
 
 def _candidates(head: Symbol, choose: Callable[..., Any], values: Sequence[Any]) -> list[Value]:
@@ -47,7 +45,7 @@ def _candidates(head: Symbol, choose: Callable[..., Any], values: Sequence[Any])
             found.append((value.array.max() if choose is max else value.array.min()).item())
         elif not (is_list(value) or isinstance(value, Association) or has_head(value, head)):
             found.append(value)
-        elif (items := value.args) and _PLAIN_REALS.issuperset(map(type, items)):
+        elif (items := value.args) and PLAIN_REALS.issuperset(map(type, items)):
             found.append(choose(items))
         else:
             pending += reversed(items)
@@ -56,7 +54,7 @@ def _candidates(head: Symbol, choose: Callable[..., Any], values: Sequence[Any])
 
 def _extreme(head: Symbol, choose: Callable[..., Any], values: Sequence[Value]) -> Value:
     candidates = _candidates(head, choose, values)
-    if candidates and _PLAIN_REALS.issuperset(map(type, candidates)):
+    if candidates and PLAIN_REALS.issuperset(map(type, candidates)):
         return choose(candidates)  # type: ignore[no-any-return]
     direction = choose(-1, 1)
     best: Value = NEGATIVE_INFINITY if direction > 0 else INFINITY
@@ -114,14 +112,15 @@ def min_max(values: Value, padding: Value = 0) -> list[Value]:
 
 
 @builtin("Clip", A.NUMERIC_FUNCTION)
-def clip(x: Value, bounds: Pair = (-1, 1), replacements: Pair | None = None) -> Value | None:
+def clip(x: Value, bounds: Pair | None = None, replacements: Pair | None = None) -> Value | None:
     """`Clip[x, {min, max}]` brings `x` within bounds, -1 and 1 by default. `Clip[x, bounds, {u, v}]` gives `u` for what
     is below and `v` for what is above. A list is clipped element by element.
 
     >> {Clip[{-3, 0.5, 2}], Clip[{1, 5, 9}, {2, 8}, {0, 10}]}
     {{-1, 0.5, 1}, {0, 5, 10}}
     """
-    (least, most), (low, high) = bounds, replacements or bounds
+    least, most = bounds or (-1, 1)
+    low, high = replacements or (least, most)
     if type(x) is Packed and (array := vectors.clip(x.array, least, most, low, high)) is not None:
         return from_array(array)
     if is_list(x) or isinstance(x, Association) or has_head(x, S.NDArray, 1):
@@ -145,7 +144,7 @@ def chop(value: Value, threshold: Threshold = 1e-10) -> Value:
             return 0 if abs(number) < threshold else number
         if type(number) is Complex:
             return tower.complex_number(chopped(number.re), chopped(number.im))
-        return 0 if tower.is_inexact(number) and abs(tower.exact(number)) < threshold else number
+        return 0 if tower.is_inexact(number) and -threshold < tower.exact(number) < threshold else number
 
     return map_numbers(value, chopped, lambda array: vectors.chop(array, threshold))
 

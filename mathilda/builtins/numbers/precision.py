@@ -29,7 +29,7 @@ from mathilda.numeric.radicals import HALF
 from mathilda.numeric.tower import LARGEST
 from mathilda.syntax import short_form
 
-_KEPT_EXACT = frozenset({S.DirectedInfinity, S.Slot, S.SlotSequence})
+_KEPT_EXACT = frozenset({S.DirectedInfinity, S.Slot, S.SlotSequence, S.Part})
 _CLOSENESS = Fraction(1, 10**4)
 
 
@@ -140,10 +140,11 @@ def rationalize(value: Value, tolerance: Value | None = None) -> Value:
 
 def _simplest(x: Exact, within: Exact) -> Exact:
     """The fraction of least denominator near `x`: the continued fraction that the ends of the interval share."""
-    if abs(round(x) - x) <= within:
+    size = abs(Fraction(x))
+    if abs(round(size) - size) <= within:
         return round(x)
     above, below, earlier_above, earlier_below = 1, 0, 0, 1
-    for term in _shared_terms(Fraction(abs(x) - within), Fraction(abs(x) + within)):
+    for term in _shared_terms(size - within, size + within):
         above, earlier_above = term * above + earlier_above, above
         below, earlier_below = term * below + earlier_below, below
     return Fraction(above if x > 0 else -above, below)

@@ -10,21 +10,19 @@ from mathilda.expr import Complex, Real, S, Value, call, same
 from mathilda.numeric import algebra, ordering, tower, vectors
 from mathilda.numeric.algebra import INDETERMINATE, is_infinite
 from mathilda.numeric.approximation import is_numeric
-from mathilda.numeric.tower import MACHINE
+from mathilda.numeric.tower import PLAIN_REALS
 
 Rounding = Callable[[Any], int]
-
-_PLAIN_REALS = MACHINE | {Fraction}
 
 
 def _rounded(rounding: Rounding, x: Any) -> Value | None:
     """A quantity rounded to an integer. Where it lies among the multiples of a half decides, however near it is."""
     if isinstance(x, Real):
-        return rounding(x if type(x) in _PLAIN_REALS else tower.exact(x))
+        return rounding(x if type(x) in PLAIN_REALS else tower.exact(x))
     if isinstance(x, Complex):
         return tower.complex_number(_rounded(rounding, x.re), _rounded(rounding, x.im))
     if x is INDETERMINATE or is_infinite(x):
-        return x  # type: ignore[no-any-return]
+        return x
     if not is_numeric(x) or (found := ordering.nearest_integer(algebra.times(2, x))) is None:
         return None
     halves, excess = found
@@ -46,7 +44,7 @@ def _register(name: str, rounding: Rounding, twin: str, meaning: str, values: st
     """
 
     def scalar(x: Any) -> int | None:
-        return rounding(x) if type(x) in _PLAIN_REALS else None
+        return rounding(x) if type(x) in PLAIN_REALS else None
 
     @builtin(name, A.NUMERIC, scalar=scalar, vector=vectors.rounding(twin), doc=doc)
     def to_multiple(ev: Evaluator, x: Value, step: Value = 1) -> Value | None:
@@ -60,7 +58,7 @@ _register("Round", round, "rint", "the nearest integer, and of two the even one"
 
 
 def _quick_integer_part(x: Any) -> int | None:
-    return math.trunc(x) if type(x) in _PLAIN_REALS else None
+    return math.trunc(x) if type(x) in PLAIN_REALS else None
 
 
 @builtin("IntegerPart", A.NUMERIC, scalar=_quick_integer_part, vector=vectors.rounding("trunc"))
@@ -74,7 +72,7 @@ def integer_part(x: Value) -> Value | None:
 
 
 def _quick_fractional_part(x: Any) -> Any:
-    return x - math.trunc(x) if type(x) in _PLAIN_REALS else None
+    return x - math.trunc(x) if type(x) in PLAIN_REALS else None
 
 
 def _fractional_parts(x: Any) -> Any:
@@ -95,7 +93,7 @@ def _quick_mod(m: Any, n: Any) -> Any:
     if type(m) is int and type(n) is int:
         return m % n if n else None
     try:
-        return m % n if type(m) in _PLAIN_REALS and type(n) in _PLAIN_REALS and float in (type(m), type(n)) else None
+        return m % n if type(m) in PLAIN_REALS and type(n) in PLAIN_REALS and float in (type(m), type(n)) else None
     except ArithmeticError:
         return None
 
@@ -104,7 +102,7 @@ def _quick_quotient(m: Any, n: Any) -> int | None:
     if type(m) is int and type(n) is int:
         return m // n if n else None
     try:
-        return int(m // n) if type(m) in _PLAIN_REALS and type(n) in _PLAIN_REALS else None
+        return int(m // n) if type(m) in PLAIN_REALS and type(n) in PLAIN_REALS else None
     except (ArithmeticError, ValueError):
         return None
 
