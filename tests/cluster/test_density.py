@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
@@ -135,23 +135,23 @@ def test_bandwidth_matches_scikit_learn(size, dimension, quantile):
 
 
 def plain_hdbscan(matrix, size, least):
-    """Remove the edges of one length at a time from the whole reachability graph; None if the whole never splits."""
+    """Remove the edges of one length at a time from the whole reachability graph, which must split."""
     core = np.sort(matrix)[:, least - 1]
     reach = np.maximum(np.maximum(matrix, core), core[:, None])
 
     def best(members, birth):
-        alive, stability = members, 0
-        for length in np.unique(reach[np.ix_(members, members)])[::-1]:
-            groups = connected_components(reach[np.ix_(alive, alive)] < length)[1]
+        parts, stability = [members], 0
+        while len(parts) == 1:
+            alive, among = parts[0], reach[np.ix_(parts[0], parts[0])]
+            length = minimum_spanning_tree(np.triu(among, 1)).max()
+            groups = connected_components(among < length)[1]
             parts = [alive[groups == group] for group in np.flatnonzero(np.bincount(groups) >= size)]
             stability += (len(alive) - (len(parts[0]) if len(parts) == 1 else 0)) * (1 / length - birth)
-            if len(parts) != 1:
-                below = [best(part, 1 / length) for part in parts]
-                total = sum(score for score, _ in below)
-                if stability * (1 if birth else 0.2) >= total:
-                    return stability, [members]
-                return total, [chosen for _, some in below for chosen in some]
-            alive = parts[0]
+        below = [best(part, 1 / length) for part in parts]
+        total = sum(score for score, _ in below)
+        if birth and stability >= total:
+            return stability, [members]
+        return total, [chosen for _, some in below for chosen in some]
 
     return best(np.arange(len(matrix)), 0)[1]
 
@@ -173,11 +173,11 @@ def test_hdbscan_agrees_with_scikit_learn():
     assert adjusted_rand_score(peer, np.where(noise_of(answer), -1, answer.labels)) > 0.99
 
 
-@pytest.mark.parametrize("dimension", [2, 10])
+@pytest.mark.parametrize("dimension", [1, 2, 10])
 def test_hdbscan_finds_one_cloud_and_its_stray(dimension):
     points = np.concatenate([clouds(500, dimension, count=1)[0], np.full((1, dimension), 50)])
     labels = solve(points, "HDBSCAN").labels
-    assert np.bincount(labels).max() > 490
+    assert np.bincount(labels).max() > 470
     assert np.count_nonzero(labels == labels[-1]) == 1
 
 
@@ -321,3 +321,9 @@ def test_other_distances_decide_nearness(method, distance):
     points = (np.arange(90) // 30 == truth[:, None]) ^ (rng.random((120, 90)) < 0.04)
     points = points if distance == "JaccardDissimilarity" else points * rng.uniform(1, 99, (120, 1))
     assert adjusted_rand_score(truth, solve(points, method, distance).labels) > 0.9
+
+
+@pytest.mark.parametrize("method", ["DBSCAN", "HDBSCAN", "DensityPeaks", "MeanShift", "NeighborhoodContraction"])
+def test_defaults_part_clouds_that_touch(method):
+    points, truth = clouds(500, 2, count=6, apart=6)
+    assert adjusted_rand_score(truth, solve(points, method).labels) > 0.8

@@ -4,8 +4,8 @@ balls       sums over everything within a radius, flat or Gaussian
 lattice     Gaussian sums on a line or a plane, in linear time
 ranks       the length from each element to its k-th nearest
 reach       the groups that a radius links, and DBSCAN's labels; `grid` is its fast path
-condensed   the most stable clusters of a reachability tree
+condensed   the hierarchy of dense regions, and which of them are clusters
 peaks       densities, deltas and halos
-bandwidth   radii that come from the data
+bandwidth   radii that come from the data; `ladder` has DBSCAN's
 drift       points that move to means, and the summaries that stand in for large data
 """

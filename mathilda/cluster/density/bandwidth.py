@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Real
-from mathilda.cluster.density.condensed import stable_labels
+from mathilda.cluster.density.condensed import CondensedTree
 from mathilda.cluster.density.ranks import ranked_lengths
+from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import DEFAULT_SEED, NOISE, Request
 from mathilda.cluster.options import POSITIVE, Option
 from mathilda.cluster.spaces.base import Space
@@ -18,6 +19,7 @@ HAIR = 1 + 1e-9  # widens a radius that is itself a length in the data, so that 
 
 _PAIRED_SAMPLE = 1000
 _PILOT_SAMPLE = 2000
+_STEADY_COUNT = 8
 
 
 def estimate_bandwidth(space: Space, quantile: Real = Fraction(3, 10)) -> float:
@@ -69,19 +71,28 @@ def share_radius(space: Space, share: float) -> float:
     return HAIR * float(np.partition(apart, rank)[rank])
 
 
-def natural_size(space: Space) -> int:
-    """The least weight of a group that chance is unlikely to make: the square root of the total."""
-    return max(2, math.isqrt(total_weight(space)))
+def natural_sizes(space: Space) -> tuple[int, int]:
+    """The least weight of a cluster, which is the square root of the total, and of a neighbourhood: half, if enough."""
+    root = max(2, math.isqrt(total_weight(space)))
+    return root, max(root // 2, min(root, _STEADY_COUNT))
 
 
-def cloud_width(space: Space) -> float:
-    """The median, over a sample, of an element's root-mean-square length to the others in its HDBSCAN cluster."""
-    pilot = space.subset(sample(space, _PILOT_SAMPLE))
+def clouds(space: Space) -> tuple[Ints, Ints]:
+    """A sample, and its labels: the finest groups that chance cannot explain, each with the elements nearest to it."""
+    members = sample(space, _PILOT_SAMPLE)
+    pilot = space.subset(members)
     pilot.weights = np.ones(len(pilot), np.int64)
-    labels = stable_labels(pilot, natural_size(pilot), natural_size(pilot))
-    clouds = (pilot.subset(np.flatnonzero(labels == label)) for label in np.unique(labels[labels != NOISE]))
-    widths = np.concatenate([_root_mean_squares(cloud.lengths()) for cloud in clouds])
-    return float(np.median(widths)) or median_edge(space)
+    labels = CondensedTree(pilot, *natural_sizes(pilot)).finest_labels()
+    inside, outside = np.flatnonzero(labels != NOISE), np.flatnonzero(labels == NOISE)
+    if len(outside):
+        labels[outside] = labels[inside[pilot.subset(inside).neighbours(1, pilot.subset(outside))[0][:, 0]]]
+    return members, renumber(labels)[0]
+
+
+def cloud_width(space: Space, members: Ints, labels: Ints) -> float:
+    """The median, over the sample of `clouds`, of an element's root-mean-square length to those of its cloud."""
+    widths = [_root_mean_squares(space.subset(members[labels == label]).lengths()) for label in np.unique(labels)]
+    return float(np.median(np.concatenate(widths))) or median_edge(space)
 
 
 def _root_mean_squares(lengths: Floats) -> Floats:

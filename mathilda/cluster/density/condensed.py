@@ -1,14 +1,15 @@
-"""The most stable clusters of a reachability tree (Campello, Moulavi and Sander 2013), in linear time.
+"""The condensed tree of clusters in a reachability tree (Campello, Moulavi and Sander 2013), in linear time.
 
 Edges of equal length are removed together, so there is no tie to break. Nodes 0 to n - 1 of the hierarchy are the
 elements, and node n + e is the merge at edge e.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.arrays import Bools, Floats, Ints
 from mathilda.cluster.density.ranks import ranked_lengths
 from mathilda.cluster.forest import find_root
 from mathilda.cluster.gaps import GAP_FACTOR
@@ -17,7 +18,7 @@ from mathilda.cluster.method import NOISE
 from mathilda.cluster.spaces.base import Space
 
 _WHOLE = 0  # the cluster of all the elements
-_WHOLE_HANDICAP = 0.2
+_DEVIATIONS = 2.25
 _COPIES_PART_AT = 2 / 3  # of the shortest edge
 
 
@@ -35,35 +36,71 @@ class _Clusters(NamedTuple):
     stabilities: Floats
 
 
-def stable_labels(space: Space, least_size: int, least_points: int) -> Ints:
-    """HDBSCAN's labels.
+class CondensedTree:
+    """The clusters that weigh at least `least_size` at some radius. Copies part just below the shortest edge."""
 
-    The whole is the one cluster if it is five times as stable as its parts; its noise is then what leaves it at three
-    times the length by which nine tenths are left. Copies, whose density has no bound, part just below the shortest
-    edge.
-    """
-    size = len(space)
-    if least_size > space.weights.sum():
-        return np.full(size, NOISE)
-    core = ranked_lengths(space, least_points)
-    tree = space.reachability_tree(core)
-    shortest = _COPIES_PART_AT * tree.lengths.min(where=tree.lengths > 0, initial=tree.lengths[-1] or 1.0)
-    levels = shortest / np.maximum(np.concatenate([core, tree.lengths]), shortest)
-    nodes = _Hierarchy(np.arange(2 * size - 1), np.append(space.weights, np.zeros(size - 1, np.int64)), levels)
-    ends = np.ascontiguousarray(tree.first), np.ascontiguousarray(tree.second)
-    run(_merge, 8 * size, *ends, np.arange(2 * size - 1), nodes)
-    splits = np.zeros(2 * size - 1, np.int64)
-    run(_count_splits, 4 * size, nodes, least_size, splits)
-    clusters = _Clusters(np.zeros(2 * size, np.int64), np.zeros(2 * size), np.zeros(2 * size))
-    owners, exits = np.full(2 * size - 1, _WHOLE), np.full(2 * size - 1, np.inf)
-    count = run(_condense, 8 * size, nodes, least_size, splits, clusters, owners, exits)
-    chosen = np.full(count, NOISE)
-    run(_choose, 4 * count, clusters, np.zeros(count), chosen)
-    if chosen[_WHOLE] == NOISE:
-        return chosen[owners[:size]]
-    exits = np.minimum(exits[:size], levels[:size])
-    usual = np.quantile(exits, 0.1, weights=space.weights, method="inverted_cdf")
-    return np.where(GAP_FACTOR * exits < usual, NOISE, _WHOLE)
+    def __init__(self, space: Space, least_size: int, least_points: int) -> None:
+        self._space, self._least_points, size = space, least_points, len(space)
+        core = ranked_lengths(space, least_points)
+        tree = space.reachability_tree(core)
+        self._unit = _COPIES_PART_AT * tree.lengths.min(where=tree.lengths > 0, initial=tree.lengths[-1] or 1.0)
+        levels = self._unit / np.maximum(np.concatenate([core, tree.lengths]), self._unit)
+        nodes = _Hierarchy(np.arange(len(levels)), np.append(space.weights, np.zeros(size - 1, np.int64)), levels)
+        ends = np.ascontiguousarray(tree.first), np.ascontiguousarray(tree.second)
+        run(_merge, 8 * size, *ends, np.arange(len(levels)), nodes)
+        splits = np.zeros(len(levels), np.int64)
+        run(_count_splits, 4 * size, nodes, least_size, splits)
+        clusters = _Clusters(np.zeros(2 * size, np.int64), np.zeros(2 * size), np.zeros(2 * size))
+        owners, exits = np.full(len(levels), _WHOLE), np.full(len(levels), np.inf)
+        count = run(_condense, 8 * size, nodes, least_size, splits, clusters, owners, exits)
+        self._clusters = _Clusters(clusters.parents[:count], clusters.births[:count], clusters.stabilities[:count])
+        self._owners, self._levels, self._exits = owners[:size], levels[:size], np.minimum(exits, levels)[:size]
+
+    def stable_labels(self) -> Ints:
+        """HDBSCAN's labels, by excess of mass.
+
+        The whole is the one cluster if it is the most stable and has no split that chance cannot explain. Its noise
+        is then what leaves it at over three times the length at which nine tenths remain.
+        """
+        is_stable = np.empty(len(self._clusters.parents), np.bool_)
+        run(_compare_stabilities, len(is_stable), self._clusters, np.zeros(len(is_stable)), is_stable)
+        if not is_stable[_WHOLE] or self._real_parts().any():
+            is_stable[_WHOLE] = False
+            return self._labels(is_stable)
+        usual = np.quantile(self._exits, 0.1, weights=self._space.weights, method="inverted_cdf")
+        return np.where(GAP_FACTOR * self._exits < usual, NOISE, _WHOLE)
+
+    def finest_labels(self) -> Ints:
+        """The labels of the smallest parts that chance cannot explain, or if there are none, the stable ones."""
+        is_real, parents = self._real_parts(), self._clusters.parents
+        is_divided = np.zeros_like(is_real)
+        for cluster in range(len(parents) - 1, _WHOLE, -1):
+            is_divided[parents[cluster]] |= is_real[cluster] or is_divided[cluster]
+        return self._labels(is_real & ~is_divided) if is_real.any() else self.stable_labels()
+
+    def _labels(self, wanted: Bools) -> Ints:
+        chosen = np.where(wanted, np.arange(len(wanted)), NOISE)
+        run(_hand_down, len(chosen), self._clusters.parents, chosen)
+        return chosen[self._owners]
+
+    def _real_parts(self) -> Bools:
+        """Which clusters stand out from the pass at which they part, and have a sibling that does too.
+
+        A ball at the pass holds k elements, and one as wide at a cluster's densest element holds m. For Poisson
+        counts about one mean, sqrt(2m) - sqrt(2k) is a standard normal, in any dimension.
+        """
+        parents, births, _ = self._clusters
+        if len(parents) == 1:
+            return np.zeros(1, np.bool_)
+        order, ranks = np.argsort(-self._levels, kind="stable"), np.full(len(parents), len(self._levels))
+        np.minimum.at(ranks, self._owners[order], np.arange(len(order)))
+        for cluster in range(len(parents) - 1, _WHOLE, -1):
+            ranks[parents[cluster]] = min(ranks[parents[cluster]], ranks[cluster])
+        crowd = math.ceil((math.sqrt(self._least_points) + _DEVIATIONS / math.sqrt(2)) ** 2)
+        stands_out = ranked_lengths(self._space, crowd, order[ranks]) * births <= self._unit
+        stands_out[_WHOLE] = False
+        is_real: Bools = stands_out & (np.bincount(parents, stands_out)[parents] > 1)
+        return is_real
 
 
 @inline
@@ -114,14 +151,15 @@ def _condense(
 
 
 @inline
-def _choose(clusters: _Clusters, below: Floats, chosen: Ints) -> None:
-    """Give each cluster the highest one, at or above it, that is at least as stable as the best choice below."""
-    for cluster in range(len(chosen) - 1, _WHOLE, -1):
-        if clusters.stabilities[cluster] >= below[cluster]:
-            chosen[cluster] = cluster
+def _compare_stabilities(clusters: _Clusters, below: Floats, is_stable: Bools) -> None:
+    """Mark the clusters that are at least as stable as the best choice among their descendants."""
+    for cluster in range(len(below) - 1, -1, -1):
+        is_stable[cluster] = clusters.stabilities[cluster] >= below[cluster]
         below[clusters.parents[cluster]] += max(clusters.stabilities[cluster], below[cluster])
-    if _WHOLE_HANDICAP * clusters.stabilities[_WHOLE] >= below[_WHOLE]:
-        chosen[_WHOLE] = _WHOLE
+
+
+@inline
+def _hand_down(parents: Ints, chosen: Ints) -> None:
     for cluster in range(len(chosen)):
-        if chosen[clusters.parents[cluster]] != NOISE:
-            chosen[cluster] = chosen[clusters.parents[cluster]]
+        if chosen[parents[cluster]] != NOISE:
+            chosen[cluster] = chosen[parents[cluster]]

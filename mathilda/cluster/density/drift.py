@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.centres.lloyd import means_of
+from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
 from mathilda.cluster.density.bandwidth import sample
 from mathilda.cluster.forest import renumber
@@ -30,16 +32,13 @@ def placed(space: VectorSpace, coordinates: Floats, weights: Ints) -> VectorSpac
 
 def pooled(space: VectorSpace, labels: Ints) -> VectorSpace:
     """The mean of each group, weighing as much as the group."""
-    masses = np.bincount(labels, space.weights)
-    sums = np.column_stack([np.bincount(labels, space.weights * column) for column in space.coordinates.T])
-    return placed(space, sums / masses[:, None], masses.astype(np.int64))
+    return placed(space, means_of(space, labels), np.bincount(labels, space.weights).astype(np.int64))
 
 
 def bins(space: VectorSpace, side: float) -> Ints:
-    """Labels that points share if they are in one cube of a grid; where there can be no such grid, if they are equal."""
+    """Labels that points share if they are in one cube of a grid; where there can be no grid, if they are equal."""
     if space.formula in SPATIAL and side > 0:
-        key, shifted = greatest_key(space, side), space.points - space.points.min(axis=0)
-        side = math.sqrt(key) if space.formula == SQUARED else key
+        side, shifted = norm_of(space.formula, greatest_key(space, side)), space.points - space.points.min(axis=0)
         if shifted.max() < side * _MOST_BINS_ACROSS:
             return classes_of_rows(np.floor(shifted / side + _GRID_OFFSET))
     return classes_of_rows(space.coordinates)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
+from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import greatest_key
 from mathilda.cluster.forest import find_root, number_sets, unite
 from mathilda.cluster.formulas import MANHATTAN, SPATIAL, SQUARED, spatial_key
@@ -59,11 +60,10 @@ def _build(space: VectorSpace, radius: float) -> Grid | None:
     if size < FEWEST_INDEXED or dimension > _MOST_DIMENSIONS or space.formula not in SPATIAL:
         return None
     limit = greatest_key(space, radius)
-    reach = math.sqrt(limit) if space.formula == SQUARED else limit
     diagonal = {SQUARED: math.sqrt(dimension), MANHATTAN: dimension}.get(space.formula, 1)
-    side, span = reach / diagonal * (1 - _MARGIN), int(diagonal) + 1
+    side, span = norm_of(space.formula, limit) / diagonal * (1 - _MARGIN), int(diagonal) + 1
     lows, highs = column_bounds(space.points)
-    if (highs - lows).max() >= side * _MOST_CELLS_ACROSS:
+    if (highs - lows).max() / _MOST_CELLS_ACROSS >= side:
         return None
     shape = [int(width / side) + 2 + span for width in highs - lows]
     if math.prod(shape) >= 2**62:

@@ -23,7 +23,7 @@ _ROWS = 512
 
 
 def lattice_sums(points: Floats, weights: Floats, width: float) -> Floats:
-    """For each point, the sum of weight * exp(-(length / width)^2) over all; NaN where too few lie near for it to pay."""
+    """For each point, the sum of weight * exp(-(length / width)^2) over all; NaN in tiles too sparse to pay."""
     sums, points = np.full(len(points), np.nan), points - np.median(points, axis=0)
     near = np.flatnonzero(np.abs(points).max(axis=1) < (_FARTHEST + 2 * _TILE) * width)
     if len(near) < _FEWEST_IN_TILE:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import NODE, descend, node_sums, on_tree, start_descent
 from mathilda.cluster.formulas import SQUARED, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run_chunks
@@ -20,19 +21,20 @@ _Weights = tuple[Floats, Floats]  # of the points, and of the nodes
 _Room = tuple[Ints, Floats, Floats]  # for a descent, and for the keys and weights of the points in a shell
 
 
-def ranked_lengths(space: Space, rank: int) -> Floats:
-    """The least radius at which each element's ball weighs `rank`, itself counted, or else holds everything."""
-    rank = min(rank, int(space.weights.sum()))
+def ranked_lengths(space: Space, rank: int, members: Ints | None = None) -> Floats:
+    """The least radius at which each element's ball, or each member's, weighs `rank` or else holds everything."""
+    rank, queries = min(rank, int(space.weights.sum())), space if members is None else space.subset(members)
     if rank <= 1:
-        return np.zeros(len(space))
-    if isinstance(space, VectorSpace) and on_tree(space) and rank > min(2**space.dimension * 2, _LONGEST_LIST):
-        return _from_shells(space, rank)
-    if isinstance(space, VectorSpace) and space.index is not None and rank <= _LONGEST_LIST:
-        return _from_lists(space, rank)
+        return np.zeros(len(queries))
+    if isinstance(space, VectorSpace) and space.index is not None:
+        if members is None and on_tree(space) and rank > min(2 << space.dimension, _LONGEST_LIST):
+            return _from_shells(space, rank)
+        if rank <= _LONGEST_LIST:
+            return _from_lists(space, rank, queries)
+    blocks = (block for _, block in queries.blocks(space))
     if space.weights.max() == 1:
-        return np.concatenate([np.partition(block, rank - 1)[:, rank - 1].copy() for _, block in space.blocks()])
-    ranked = ((np.sort(block), space.weights[block.argsort()]) for _, block in space.blocks())
-    return np.concatenate([_reaching(lengths, weights, rank) for lengths, weights in ranked])
+        return np.concatenate([np.partition(block, rank - 1)[:, rank - 1].copy() for block in blocks])
+    return np.concatenate([_reaching(np.sort(block), space.weights[block.argsort()], rank) for block in blocks])
 
 
 def _reaching(lengths: Floats, weights: Ints, rank: int) -> Floats:
@@ -41,8 +43,8 @@ def _reaching(lengths: Floats, weights: Ints, rank: int) -> Floats:
     return reached
 
 
-def _from_lists(space: Space, rank: int) -> Floats:
-    lists = (space.neighbours(rank, space.subset(rows)) for rows in spans(len(space), _LISTED_AT_ONCE // rank))
+def _from_lists(space: Space, rank: int, queries: Space) -> Floats:
+    lists = (space.neighbours(rank, queries.subset(rows)) for rows in spans(len(queries), _LISTED_AT_ONCE // rank))
     return np.concatenate([_reaching(lengths, space.weights[members], rank) for members, lengths in lists])
 
 
@@ -89,7 +91,7 @@ def _search_shells(
 @inline
 def _shell(formula: int, key: float, step: float) -> tuple[float, float]:
     """Keys on either side of every key that the triangle inequality allows one step away."""
-    radius, stride = (math.sqrt(key), math.sqrt(step)) if formula == SQUARED else (key, step)
+    radius, stride = norm_of(formula, key), norm_of(formula, step)
     outer = (radius + stride) * (1 + _SLACK) + 1e-150
     inner = 2 * radius - outer
     if formula == SQUARED:

@@ -6,7 +6,15 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats
 from mathilda.cluster.density import peaks
-from mathilda.cluster.density.bandwidth import RADIUS, given_radius, radius_setting, share_radius
+from mathilda.cluster.density.bandwidth import (
+    FEW,
+    RADIUS,
+    clouds,
+    given_radius,
+    radius_setting,
+    share_radius,
+    total_weight,
+)
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, one_of
 from mathilda.cluster.spaces.base import Space
@@ -31,7 +39,7 @@ def density_peaks(space: Space, request: Request) -> Clustering:
     unit, usual = float(deltas.max()) or 1.0, float(np.average(densities, weights=space.weights))
     products = densities * (deltas / unit)
     order = np.lexsort((ranks, -deltas, -products))
-    centres = order[: request.count.settle(lambda: _count_centres(products[order], usual * radius / unit))]
+    centres = order[: request.count.settle(lambda: _count_centres(space, products[order], usual * radius / unit))]
     labels, is_centre = peaks.follow(leaders, centres), np.zeros(len(space), np.bool_)
     is_centre[centres] = True
     return Clustering(
@@ -48,17 +56,19 @@ def density_peaks(space: Space, request: Request) -> Clustering:
     )
 
 
-def _count_centres(products: Floats, ordinary: float) -> int:
-    """How many of the falling products come before the steepest drop, none counting as less than an ordinary one.
+def _count_centres(space: Space, products: Floats, ordinary: float) -> int:
+    """How many of the falling products come before the steepest drop, or the number of clouds if that is more.
 
-    The first product is large by definition, so the drop after it wins only if no other is clear.
+    No product counts as less than an ordinary one. The first is large by definition, so the drop after it wins only
+    if no other is clear.
     """
+    fewest = 1 if total_weight(space) <= FEW else min(1 + int(clouds(space)[1].max()), len(space))
     if not 0 < ordinary < math.inf:
-        return 1
+        return fewest
     heights = np.maximum(np.append(products, 0), ordinary)
     drops = heights[:-1] / heights[1:]
     drops[0] = min(drops[0], _CLEAR_DROP)
-    return 1 + int(drops.argmax())
+    return max(fewest, 1 + int(drops.argmax()))
 
 
 METHOD = Method(

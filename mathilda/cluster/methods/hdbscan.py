@@ -1,8 +1,10 @@
 """Clusters as the dense regions that last longest as the radius shrinks (Campello, Moulavi and Sander 2013)."""
 
-from mathilda.cluster.density.bandwidth import natural_size
-from mathilda.cluster.density.condensed import stable_labels
-from mathilda.cluster.method import Clustering, Method, Mode, Request
+import numpy as np
+
+from mathilda.cluster.density.bandwidth import natural_sizes, total_weight
+from mathilda.cluster.density.condensed import CondensedTree
+from mathilda.cluster.method import NOISE, Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, whole_number
 from mathilda.cluster.spaces.base import Space
 
@@ -10,17 +12,19 @@ MIN_CLUSTER_SIZE = Option("MinClusterSize", whole_number(2), "the fewest element
 MIN_POINTS = Option(
     "MinPoints",
     whole_number(1),
-    "how many elements, itself included, measure an element's density; by default the least cluster size",
+    "how many elements, itself included, measure an element's density; by default a given least size, or about Sqrt[n]/2",
 )
 
 
 def hdbscan(space: Space, request: Request) -> Clustering:
     """Choose clusters by excess of mass, at the cost of the core lengths and one spanning tree."""
-    size = request.options[MIN_CLUSTER_SIZE.name] or natural_size(space)
-    points = request.options[MIN_POINTS.name] or size
-    return Clustering(
-        stable_labels(space, size, points), options={MIN_CLUSTER_SIZE.name: size, MIN_POINTS.name: points}
-    )
+    given = request.options[MIN_CLUSTER_SIZE.name]
+    size, points = (given, given) if given else natural_sizes(space)
+    points = request.options[MIN_POINTS.name] or points
+    settings = {MIN_CLUSTER_SIZE.name: size, MIN_POINTS.name: points}
+    if size > total_weight(space):
+        return Clustering(np.full(len(space), NOISE), options=settings)
+    return Clustering(CondensedTree(space, size, points).stable_labels(), options=settings)
 
 
 METHOD = Method(

@@ -12,6 +12,7 @@ from mathilda.cluster.density.bandwidth import (
     HAIR,
     RADIUS,
     cloud_width,
+    clouds,
     given_radius,
     median_edge,
     radius_setting,
@@ -92,7 +93,7 @@ def _default_radii(space: VectorSpace, kernel: str) -> tuple[float, float]:
     """The bandwidth, and the length within which modes merge."""
     if total_weight(space) <= FEW:
         return median_edge(space), _MERGING_AMONG_FEW * median_edge(space)
-    radius = HAIR * _CLOUD_SHARES[kernel] * cloud_width(space)
+    radius = HAIR * _CLOUD_SHARES[kernel] * cloud_width(space, *clouds(space))
     return radius, radius
 
 

@@ -8,6 +8,7 @@ from mathilda.cluster.density.bandwidth import (
     HAIR,
     RADIUS,
     cloud_width,
+    clouds,
     given_radius,
     median_edge,
     radius_setting,
@@ -19,22 +20,39 @@ from mathilda.cluster.gaps import GAP_FACTOR
 from mathilda.cluster.method import Clustering, Method, Mode, Needs, Request
 from mathilda.cluster.spaces.vectors import VectorSpace
 
-_CLOUD_SHARE = 1.5  # the default radius, in widths of a cloud
+_CLOUD_SHARES = (1.0, 1.25, 1.5, 2.0)  # the radii to try, in widths of a cloud
 _STILL = 1e-6  # radii
 _MERGING = 0.5  # radii
 _MOST_STEPS = 300
 
 
 def contract(space: VectorSpace, request: Request) -> Clustering:
+    """By default, at the first radius that leaves no more clusters than the data have clouds, or the fewest."""
+    if given := given_radius(space, request):
+        return _contract(space, request, given)
+    if total_weight(space) <= FEW:
+        return _contract(space, request, GAP_FACTOR * median_edge(space))
+    members, labels = clouds(space)
+    width, answers, counts = HAIR * cloud_width(space, members, labels), [], []
+    for share in _CLOUD_SHARES:
+        answers.append(_contract(space, request, share * width))
+        counts.append(np.count_nonzero(np.bincount(answers[-1].labels) > 1))
+        if counts[-1] <= labels.max() + 1:
+            break
+    return answers[np.argmin(counts)]
+
+
+def _contract(space: VectorSpace, request: Request, radius: float) -> Clustering:
     """Move all the points at once to the means of their balls until they are still, and merge the close ones.
 
     Points that meet go on as one, so each step costs less than the last: one sum over a ball for each point left.
     """
-    given = given_radius(space, request)
-    radius = given or _default_radius(space)
     points, members, meeting = space, np.arange(len(space)), 0.0
     if len(space) > drift.MANY:
-        members, meeting = drift.summary_labels(space, radius, coarse=given is None), drift.MEETING * radius
+        members, meeting = (
+            drift.summary_labels(space, radius, coarse=request.options[RADIUS.name] is None),
+            drift.MEETING * radius,
+        )
         points = drift.pooled(space, members)
     places = np.arange(len(points))
     for _ in range(_MOST_STEPS):
@@ -46,10 +64,6 @@ def contract(space: VectorSpace, request: Request) -> Clustering:
     groups = renumber(connected_labels(points, _MERGING * radius, 1))[0]
     centres = space.frame.elements(drift.pooled(points, groups).coordinates)
     return Clustering(groups[places[members]], options=radius_setting(space, request, radius), centres=centres)
-
-
-def _default_radius(space: VectorSpace) -> float:
-    return GAP_FACTOR * median_edge(space) if total_weight(space) <= FEW else HAIR * _CLOUD_SHARE * cloud_width(space)
 
 
 METHOD = Method(
