@@ -91,3 +91,9 @@ def test_equal_data_give_a_narrow_normal():
 def test_long_parallel_clusters_come_apart():
     along, across = 30 * clouds(1, 400, 1), clouds(2, 200, 1)
     assert sizes(np.column_stack([along + across, along - across])) == [200, 200]
+
+
+def test_few_points_in_many_dimensions_still_part():
+    noise = clouds(1, 300, 10)
+    assert sizes(noise) == [300]
+    assert sizes(noise + np.outer(np.arange(300) // 100, 10 * np.eye(10)[0])) == [100] * 3

@@ -14,6 +14,7 @@ from mathilda.cluster.declining import require_memory
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3  # of the log likelihood of a point
+_POINTS_PER_PARAMETER = 2
 _LEAST_MASS = 1e-3
 _LEAST_VARIANCE_RATIO = 1e-14  # below this an eigenvalue is rounding error
 
@@ -49,11 +50,22 @@ def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
 
 
 def information(cloud: Cloud, mixture: Mixture) -> float:
-    """The Bayesian information criterion (Schwarz 1978): the lower, the better."""
-    count, dimension = mixture.means.shape
-    parameters: int = count * (dimension + 1) * (dimension + 2) // 2 - 1
-    parts = mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: logs @ cloud.weights[span])
-    return parameters * math.log(cloud.weights.sum()) - 2 * math.fsum(parts)
+    """The Bayesian information criterion (Schwarz 1978): the lower, the better.
+
+    Where points are too few to pay for a covariance each, the components may be judged as if they shared one.
+    """
+    (count, dimension), size = mixture.means.shape, int(cloud.weights.sum())
+    placing, shaping = count * (dimension + 1) - 1, dimension * (dimension + 1) // 2
+    score: float = (placing + count * shaping) * math.log(size) - 2 * _log_likelihood(cloud, mixture)
+    if size >= _POINTS_PER_PARAMETER * (placing + count * shaping):
+        return score
+    covariance = np.average(mixture.covariances, axis=0, weights=mixture.weights)
+    pooled = _floored(mixture.weights, mixture.means, covariance[None])
+    return min(score, float(placing + shaping) * math.log(size) - 2 * _log_likelihood(cloud, pooled))
+
+
+def _log_likelihood(cloud: Cloud, mixture: Mixture) -> float:
+    return math.fsum(mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: logs @ cloud.weights[span]))
 
 
 def likeliest(cloud: Cloud, mixture: Mixture) -> Ints:

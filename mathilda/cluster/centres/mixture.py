@@ -11,6 +11,7 @@ from mathilda.cluster.centres import em
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.normals import Mixture
 from mathilda.cluster.centres.sampling import sample
+from mathilda.cluster.density.bandwidth import FEW, median_edge
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import Option, whole_number
@@ -112,7 +113,12 @@ def _whitened(cloud: em.Cloud, normal: Mixture) -> VectorSpace:
 
 
 def _least_deviations(space: VectorSpace, deviations: Floats) -> Floats:
-    """For each axis, its share of the median length between nearest neighbours, or less if the axis is narrow."""
+    """The floor on each axis: for few elements the median tree edge.
+
+    Otherwise it is the axis's share of the median length between nearest neighbours, or less if the axis is narrow.
+    """
+    if space.weights.sum() <= FEW:
+        return space.frame.scaled(np.full(space.dimension, median_edge(space)))
     probes = space.subset(slice(None, None, 1 + len(space) // _PROBES))
     nearest = [np.min(block, axis=1, where=block > 0, initial=np.inf) for _, block in probes.blocks(space)]
     median = np.sort(np.concatenate(nearest))[(len(probes) - 1) // 2]
