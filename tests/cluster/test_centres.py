@@ -248,3 +248,13 @@ def test_co_clustering_keeps_equal_elements_together_and_declines_strings():
     assert co_clustering(vector_space([5, 1, 5]), 3, 4, seed=1).tolist() == [[1, 0, 1], [0, 1, 0], [1, 0, 1]]
     with pytest.raises(Decline, match="needs numbers or vectors"):
         co_clustering(string_space(["a", "b"]), 2, 4, seed=1)
+
+
+def test_initial_centroids_without_coordinates():
+    numbers, two = [1, 2, 10, 11, 0, 12], Count(Mode.EXACTLY, 2)
+    space = function_space(numbers[:4], lambda i, j: abs(numbers[i] - numbers[j]))
+    answer = find_clusters(space, two, "KMedoids", {"InitialCentroids": space.alike([4, 5])})
+    assert answer.properties["Medoid"].tolist() == [True, False, False, True]
+    for unfit in (space, string_space(["a", "ab", "xyz"])):
+        with pytest.raises(Decline, match="InitialCentroids"):
+            find_clusters(unfit, two, "KMedoids", {"InitialCentroids": [2, 11]})

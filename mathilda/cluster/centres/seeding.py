@@ -12,14 +12,15 @@ from mathilda.cluster.centres.sampling import S
 from mathilda.cluster.declining import Decline
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.method import Request
-from mathilda.cluster.options import ELEMENTS, Option, one_of
+from mathilda.cluster.options import ELEMENTS, Kind, Option, one_of
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
 
 PLUS_PLUS, FARTHEST_FIRST, RANDOM = "KMeans++", "FarthestFirst", "Random"
+_POINTS = Kind(ELEMENTS.description, lambda value: isinstance(value, Space) or ELEMENTS.accepts(value))
 INITIAL_CENTROIDS = Option(
     "InitialCentroids",
-    ELEMENTS | one_of(PLUS_PLUS, FARTHEST_FIRST, RANDOM),
+    _POINTS | one_of(PLUS_PLUS, FARTHEST_FIRST, RANDOM),
     "the centres to start from, or the rule that picks them",
 )
 
@@ -36,11 +37,17 @@ def settled_count(space: Space, request: Request) -> int:
 
 
 def given_centroids(space: S, points: Any, count: int) -> S:
-    """The first `count` of the user's initial centroids."""
+    """The first `count` of the user's initial centroids: numbers, vectors, strings, or a space made by `alike`."""
     if len(points) < count:
         raise Decline(
             "optval", f"InitialCentroids has {len(points)} of the {count} points needed, one for each cluster."
         )
+    if isinstance(points, type(space)):
+        return points.subset(slice(count))
+    if space.metric is None:
+        raise Decline("optval", 'InitialCentroids cannot be measured by this function. Use "KMeans++" or "Random".')
+    if not isinstance(space, VectorSpace) and not all(isinstance(point, str | tuple) for point in points):
+        raise Decline("optval", "InitialCentroids must be strings, like the data.")
     try:
         return space.alike(points[:count])
     except Decline as refusal:
