@@ -72,4 +72,5 @@ def _cells(graph: Graph, random: "np.random.Generator") -> Ints:
         return np.arange(size)
     seeds = np.sort(random.choice(size, _CELLS, replace=False))
     nearest = dijkstra(graph.power(-0.5), indices=seeds, min_only=True, return_predecessors=True)[2]
-    return np.searchsorted(seeds, nearest)
+    cells: Ints = np.searchsorted(seeds, nearest)
+    return cells

@@ -4,6 +4,7 @@ Labels are any integers. A criterion measures in lengths, honours the weights, a
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -22,6 +23,7 @@ from mathilda.cluster.threads import in_parallel, spans
 
 _BLOCK_ENTRIES = 2**19
 _LEAST_BLOCK_ROWS = 16
+_BLOCKS_PER_BATCH = 16  # nested parallel tasks hold their arrays until the outer call ends
 
 
 class _Partition:
@@ -49,11 +51,12 @@ class _Partition:
 
         blocks = spans(len(self.space), max(_BLOCK_ENTRIES // len(self.space), _LEAST_BLOCK_ROWS))
         if isinstance(self.space, VectorSpace):
-            return np.concatenate(in_parallel(summarise, blocks))
+            batches = (in_parallel(summarise, blocks[some]) for some in spans(len(blocks), _BLOCKS_PER_BATCH))
+            return np.concatenate([part for batch in batches for part in batch])
         return np.concatenate([summarise(rows) for rows in blocks])
 
 
-class _Scatter(_Partition):
+class _Scatter(_Partition, ABC):
     """A partition with the sums of squares about its means."""
 
     squares: Floats  # from each element to the mean of its cluster
@@ -63,9 +66,9 @@ class _Scatter(_Partition):
     def within(self) -> float:
         return float(self.weights @ self.squares)
 
+    @abstractmethod
     def separations(self) -> Iterable[tuple[slice, Floats]]:
         """The lengths between the means, a few rows at a time."""
-        raise NotImplementedError
 
 
 class _VectorScatter(_Scatter):

@@ -9,9 +9,10 @@ from sklearn.metrics import adjusted_rand_score
 from mathilda.cluster import Count, Mode, find_clusters, matrix_space, vector_space
 from mathilda.cluster.hierarchy import rows
 from mathilda.cluster.hierarchy.chains import merge_by_chains
+from mathilda.cluster.hierarchy.exact import exact_heights
 from mathilda.cluster.hierarchy.linkages import COMPLETE, LINKAGES
 from mathilda.cluster.hierarchy.merging import build_hierarchy
-from mathilda.cluster.hierarchy.products import estimates
+from mathilda.cluster.hierarchy.products import fine_estimates, rough_estimates
 
 PEER_NAMES = {name: name.lower() for name in LINKAGES} | {"WeightedAverage": "weighted"}
 GEOMETRIC = ["Ward", "Centroid", "Median"]
@@ -98,11 +99,37 @@ def test_products_decide_nothing(seed, jitter, separation):
     points[::2] += separation
     weights = np.ones(len(points), np.int64)
     plain = merge_by_chains(rows.new_rows(COMPLETE, rows.from_points(0, points, 1.0), weights))
-    matrix, rough = estimates(points, np.float32)
+    matrix, rough = rough_estimates(points, np.float32)
     rough.budget[0] = np.inf
     filtered = merge_by_chains(rows.new_rows(COMPLETE, rows.from_matrix(matrix, 1.0), weights), rough)
     assert np.array_equal(plain, filtered)
     assert np.array_equal(build_hierarchy(vector_space(points), LINKAGES["Complete"]).heights, np.sqrt(plain.values))
+
+
+@pytest.mark.parametrize("name", ["Average", "WeightedAverage"])
+@seeded
+@given(st.integers(0, 999), st.sampled_from([0, 1e-14, 1e-3]), st.sampled_from([0, 1e3, 1e9]))
+def test_products_decide_no_mean(name, seed, jitter, separation):
+    random = np.random.default_rng(seed)
+    points = random.integers(3, size=(90, 30)) + jitter * random.normal(size=(90, 30))
+    points[::2] += separation
+    assert squareform(fine_estimates(points)[0]) == pytest.approx(pdist(points, "sqeuclidean"), rel=2e-11)
+    plain = merge_by_chains(rows.new_rows(LINKAGES[name].rule, rows.from_points(0, points, 0.5), np.ones(90, int)))
+    found = build_hierarchy(vector_space(points), LINKAGES[name])
+    assert np.array_equal([found.first, found.second], [plain.first, plain.second])
+
+
+@pytest.mark.parametrize("name", LINKAGES)
+@seeded
+@given(st.integers(0, 999), st.sampled_from(["EuclideanDistance", "SquaredEuclideanDistance", "ManhattanDistance"]))
+def test_exact_heights_round_to_the_machine_ones(name, seed, distance):
+    space = vector_space(np.random.default_rng(seed).integers(6, size=(12, 1 + seed % 3)), distance)
+    hierarchy = build_hierarchy(space, LINKAGES[name])
+    exact = exact_heights(space, LINKAGES[name], hierarchy, False, None)
+    if "Average" in name and distance == "EuclideanDistance" and not space.is_line:
+        assert exact is None
+    else:
+        assert list(map(float, exact.values)) == pytest.approx(hierarchy.heights ** (1 + exact.are_squares))
 
 
 @pytest.mark.parametrize("name", LINKAGES)

@@ -13,6 +13,7 @@ from mathilda.builtins.clustering.hierarchies import (
     linkage_of,
     read_squared,
 )
+from mathilda.builtins.graphics.showing import picture
 from mathilda.evaluator import Decline, Evaluator, builtin, declare
 from mathilda.evaluator.kinds import Kind
 from mathilda.expr import (
@@ -27,12 +28,11 @@ from mathilda.expr import (
     is_list,
     listed,
     one_or_many,
-    symbol,
 )
 
 _MOST_LABELLED = 100
 _MOST_TICKS = 7
-_GREATEST_HEIGHT = 1e300
+_LEAST_TOP, _GREATEST_HEIGHT = 1e-280, 1e280
 
 
 class _Layout(NamedTuple):
@@ -122,7 +122,7 @@ def _round_heights(top: float) -> list[Value]:
 
 def _graphics(ev: Evaluator, drawing: _Drawing, side: Value, labelling: Value, options: Mapping[str, Value]) -> Value:
     layout, size = _LAYOUTS[side], len(drawing.leaves)
-    top = float(drawing.brackets[..., 1].max(initial=0)) or 1.0
+    top = max(float(drawing.brackets[..., 1].max(initial=0)) or 1.0, _LEAST_TOP)
     is_sideways = layout.leaf_side < 2
     direction, axes = (-1, slice(None, None, -1)) if is_sideways else (1, slice(None))
     ticks: list[Value] = [NONE] * 4
@@ -131,15 +131,14 @@ def _graphics(ev: Evaluator, drawing: _Drawing, side: Value, labelling: Value, o
     heights = _round_heights(top)
     ticks[layout.scale_side] = listed(listed([call(S.Times, layout.sign, height), height]) for height in heights)
     ranges = [sorted([direction * 0.5, direction * (size + 0.5)]), sorted([0.0, layout.sign * 1.03 * top])]
-    looks = {
+    looks: dict[str, Value] = {
         "AspectRatio": min(max(size / 30, 0.6), 3.0) if is_sideways and size <= _MOST_LABELLED else 0.6,
         "Frame": _by_sides([boolean(each is not NONE) for each in ticks]),
         "FrameTicks": _by_sides(ticks),
         "PlotRange": from_array(ranges[axes]),
     }
     lines = [call(S.Line, from_array((drawing.brackets * (direction, layout.sign))[..., axes]))] * (size > 1)
-    rules = (call(S.Rule, symbol(name), value) for name, value in {**looks, **options}.items())
-    return call(S.Graphics, listed(lines), *rules)
+    return picture(listed(lines), looks, options)
 
 
 def _by_sides(settings: list[Value]) -> Value:

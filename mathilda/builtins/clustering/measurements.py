@@ -126,7 +126,7 @@ def clustering_measurements(
     found, wanted = _partition(ev, clusters), second if third is None else third
     truth = None if third is None else _aligned(_partition(ev, second), found)
     if distance_function is S.Automatic and is_rule(clusters) and _is_classified(clusters):
-        distance_function = clusters.args[1].args[0].get("DistanceFunction")  # type: ignore[union-attr,assignment]
+        distance_function = clusters.args[1].args[0].get("DistanceFunction")  # type: ignore[union-attr]
 
     @cache
     def space() -> "Space":
@@ -144,8 +144,6 @@ def clustering_measurements(
     if not isinstance(wanted, str):
         return Association.of(zip(names, scores)) if wanted is S.All else listed(scores)
     if scores[0] is S.Indeterminate:
-        shape = f"{len(found.labels)} elements in {len(set(found.labels.tolist()))} clusters"
-        raise Decline(
-            "undef", f'"{wanted}" is undefined for {shape}. It needs differences within and between clusters.'
-        )
+        shape = "one cluster" if found.labels.min() == found.labels.max() else "clusters with no spread"
+        raise Decline("undef", f'"{wanted}" is undefined for {shape}.')
     return scores[0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Ints
 from mathilda.cluster.hierarchy.linkages import Log
-from mathilda.cluster.hierarchy.products import Filter, no_filter, settled_nearest, settled_value, unite_members
+from mathilda.cluster.hierarchy.products import Filter, new_filter, settled_nearest, settled_value, unite_members
 from mathilda.cluster.hierarchy.rows import HELD, MERGED, Rows, merge, nearest, with_room
 from mathilda.cluster.kernels import kernel, run
 
@@ -17,7 +17,7 @@ def merge_by_chains(rows: Rows, rough: Filter | None = None) -> Log | None:
     A chain of nearest neighbours grows from the earliest cluster until two are each other's. Of equally near
     clusters it takes the one it came from, and otherwise the earliest.
     """
-    size, rough = len(rows.live), rough or no_filter()
+    size, rough = len(rows.live), rough or new_filter()
     chain, depth, step_work = np.empty(size, np.int64), 0, size * (3 + len(rows.source.columns))
     steps = min(4 * size, 1 + _WORK_PER_CALL // step_work)
     while rows.counts[MERGED] < size - 1:
@@ -27,7 +27,8 @@ def merge_by_chains(rows: Rows, rough: Filter | None = None) -> Log | None:
             return None
     first, second, values = rows.log
     order = np.argsort(values, kind="stable")
-    return Log(first[order], second[order], values[order])
+    values = values[order]
+    return None if (np.diff(values) < rough.tolerance * values[1:]).any() else Log(first[order], second[order], values)
 
 
 @kernel
@@ -41,6 +42,8 @@ def _follow(rows: Rows, rough: Filter, chain: Ints, depth: int, steps: int) -> i
             chain[0], depth = rows.live[0], 1
         top, previous = chain[depth - 1], chain[depth - 2] if depth > 1 else -1
         found, least, runner_up = nearest(rows, top)
+        if runner_up - least < rough.tolerance * least:
+            rough.budget[0] = -1
         if rough.slack > 0 and runner_up <= least + rough.slack:
             found = settled_nearest(rough, rows, top, previous, least)
         elif previous >= 0 and rows.pool[rows.slots[top], previous] == least:

@@ -56,10 +56,11 @@ def _measure(space: Space, distance: Callable[[int, int], Any] | None) -> Measur
         return space.exact_keys
     if isinstance(space, StringSpace):
         return lambda first, second: space.lengths()[first, second].astype(np.int64)
-    if distance is None:
+    if space.metric or distance is None:
         return None
     classes = space.distinct.classes
-    return np.frompyfunc(lambda i, j: 0 if classes[i] == classes[j] else distance(min(i, j), max(i, j)), 2, 1)
+    measure: Measure = np.frompyfunc(lambda i, j: 0 if classes[i] == classes[j] else distance(*sorted((i, j))), 2, 1)
+    return measure
 
 
 def _merge_again(matrix: list[list[Any]], rule: int, hierarchy: Hierarchy) -> list[Any]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mathilda.cluster import formulas
-from mathilda.cluster.arrays import Floats, Ints, Real
+from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
 from mathilda.cluster.forest import components
 from mathilda.cluster.hierarchy.centres import new_centres
 from mathilda.cluster.hierarchy.chains import merge_by_chains
 from mathilda.cluster.hierarchy.closest import closest_by_centres, closest_by_rows
 from mathilda.cluster.hierarchy.linkages import COMPLETE, SINGLE, Linkage, Log, empty_log
-from mathilda.cluster.hierarchy.products import estimates
+from mathilda.cluster.hierarchy.products import Filter, fine_estimates, rough_estimates
 from mathilda.cluster.hierarchy.rows import Source, from_all_points, from_matrix, from_points, new_rows
 from mathilda.cluster.kernels import run_chunks
 from mathilda.cluster.spaces.base import Space
@@ -91,13 +91,13 @@ def _merge_points(space: VectorSpace, linkage: Linkage, power: float) -> Log:
     """The merges under a spatial formula, with their lengths to this power, but for the metric's factor."""
     exponent = power / 2 if space.metric.is_euclidean and not space.is_line else power
     if linkage.rule in (SINGLE, COMPLETE):
-        first, second, keys = _single_keys(space) if linkage.rule == SINGLE else _complete_keys(space, linkage)
+        first, second, keys = _single_keys(space) if linkage.rule == SINGLE else _merge_keys(space, linkage, 1.0)
         return Log(first, second, keys**exponent)
     has_centres = linkage.is_geometric and power == 2 and (space.metric.is_euclidean or space.is_line)
     is_low = space.dimension <= _MOST_DIMENSIONS_BY_CENTRES
     if has_centres and len(space) > (FEWEST_INDEXED if is_low else _MOST_GEOMETRIC_ROWS):
         return closest_by_centres(new_centres(linkage.rule, space.points, space.weights))
-    return _merge_rows(_spatial_source(space, exponent), linkage, space)
+    return _merge_keys(space, linkage, exponent)
 
 
 def _single_keys(space: VectorSpace) -> Log:
@@ -107,22 +107,19 @@ def _single_keys(space: VectorSpace) -> Log:
     return Log(first, second, keys)
 
 
-def _complete_keys(space: VectorSpace, linkage: Linkage) -> Log:
-    if space.formula == formulas.SQUARED and space.dimension > _MOST_DIMENSIONS_BY_ROW:
-        for precision in (np.float32, np.float64):
-            if log := _filtered(space, precision):
-                return log
-    return _merge_rows(_spatial_source(space, 1.0), linkage, space)
+def _merge_keys(space: VectorSpace, linkage: Linkage, exponent: float) -> Log:
+    if space.dimension <= _MOST_DIMENSIONS_BY_ROW:
+        return _merge_rows(from_points(space.formula, space.points, exponent), linkage, space)
 
+    def filtered(matrix: Numbers, rough: Filter) -> Log | None:
+        return merge_by_chains(new_rows(linkage.rule, from_matrix(matrix, exponent), space.weights), rough)
 
-def _filtered(space: VectorSpace, precision: type[np.float32 | np.float64]) -> Log | None:
-    matrix, rough = estimates(space.points, precision)
-    return merge_by_chains(new_rows(COMPLETE, from_matrix(matrix, 1.0), space.weights), rough)
-
-
-def _spatial_source(space: VectorSpace, exponent: float) -> Source:
-    source = from_points if space.dimension <= _MOST_DIMENSIONS_BY_ROW else from_all_points
-    return source(space.formula, space.points, exponent)
+    log, points = None, space.points
+    if space.formula == formulas.SQUARED and linkage.rule == COMPLETE:
+        log = filtered(*rough_estimates(points, np.float32)) or filtered(*rough_estimates(points, np.float64))
+    elif space.formula == formulas.SQUARED and not linkage.is_geometric:
+        log = filtered(*fine_estimates(points))
+    return log or _merge_rows(from_all_points(space.formula, points, exponent), linkage, space)
 
 
 def _merge_rows(source: Source, linkage: Linkage, space: Space) -> Log:

@@ -1,57 +1,90 @@
-"""Complete linkage in high dimension, filtered by one symmetric matrix product.
+"""Linkages in high dimension, filtered by one symmetric matrix product.
 
-The product estimates every squared distance to within a proven error, and so every maximum of them. Wherever that
-could sway a choice, and for every height, the plain formula measures the pairs that may be the farthest.
+The product estimates every squared distance to within a proven error, and so every maximum or mean of them. For a
+maximum, the plain formula measures the pairs that may be the farthest, for every height and every close call. A mean
+cannot be settled so cheaply: it gets finer estimates, and one close call discards them.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers
 from mathilda.cluster.formulas import SQUARED, spatial_key
 from mathilda.cluster.hierarchy.rows import MERGED, Rows, symmetric_matrix
-from mathilda.cluster.kernels import inline, kernel
+from mathilda.cluster.kernels import inline, kernel, run
 from mathilda.cluster.threads import serial_blas
 
 _SHARE_WORTH_MEASURING = 1 / 32
+_FINE_ERROR = 2.0**-36  # relative
 
 
 class Filter(NamedTuple):
-    """What it takes to settle estimates. A slack of 0 says that the rows are no estimates."""
+    """What it takes to trust estimates. With no slack and no tolerance, the rows are no estimates."""
 
-    slack: float  # the most by which the difference of two estimates can be wrong
+    tolerance: float  # fine estimates are in doubt if they differ by less than this share
+    slack: float  # rough ones are if they differ by no more than this
     points: Floats
     following: Ints  # each cluster's members as a list that starts at its last element and ends in -1
     tails: Ints
     budget: Floats  # one number: the steps that settling may still take
 
 
-def no_filter() -> Filter:
-    """The filter for rows that are as good as the plain formula."""
-    return Filter(0.0, np.empty((0, 0)), np.empty(0, np.int64), np.empty(0, np.int64), np.zeros(1))
+def new_filter(tolerance: float = 0.0, slack: float = 0.0, points: Floats | None = None) -> Filter:
+    """A filter in which every point is a cluster."""
+    points = np.empty((0, 0)) if points is None else points
+    budget = np.array([len(points) ** 2 * (2 + _SHARE_WORTH_MEASURING * points.shape[1])])
+    return Filter(tolerance, slack, points, np.full(len(points), -1), np.arange(len(points)), budget)
 
 
-def estimates(points: Floats, precision: type[np.floating[Any]]) -> tuple[Numbers, Filter]:
-    """The matrix of squared distances, roughly and in a unit of its own, with the filter that settles it."""
-    size, dimension = points.shape
+class _Products:
+    """Tiles of squared distances as x.x - 2 x.y + y.y, each within `error` times x.x + y.y of the plain formula."""
+
+    def __init__(self, centred: Floats, precision: DTypeLike) -> None:
+        self.points = centred.astype(precision, copy=False)
+        self.norms = np.einsum("ij,ij->i", centred, centred).astype(precision)
+        roundoff = float(np.finfo(self.points.dtype).eps + 2 * np.finfo(np.float64).eps) / 2
+        self.error = (1.01 * centred.shape[1] + 16) * roundoff
+
+    def tile(self, rows: slice, columns: slice) -> Numbers:
+        block: Numbers = self.points[rows] @ self.points[columns].T
+        block *= -2
+        block += self.norms[rows, None]
+        block += self.norms[columns]
+        return block
+
+
+def rough_estimates(points: Floats, precision: DTypeLike) -> tuple[Numbers, Filter]:
+    """The matrix of squared distances in a unit of its own, with the filter that settles its maxima."""
     centred = points - points.mean(axis=0)
     centred /= max(centred.max(), -centred.min()) or 1.0
-    scaled, norms = centred.astype(precision), np.einsum("ij,ij->i", centred, centred).astype(precision)
+    products = _Products(centred, precision)
+    with serial_blas():
+        matrix = symmetric_matrix(len(points), precision, products.tile)
+    return matrix, new_filter(slack=4 * products.error * max(float(products.norms.max()), 1.0), points=points)
 
-    def tile(rows: slice, columns: slice) -> Numbers:
-        block: Numbers = scaled[rows] @ scaled[columns].T
-        block *= -2
-        block += norms[rows, None]
-        block += norms[columns]
+
+def fine_estimates(points: Floats) -> tuple[Floats, Filter]:
+    """The matrix of squared distances to eleven digits: the plain formula measures those that cancel too much."""
+    products = _Products(points - points.mean(axis=0), np.float64)
+    floors = products.norms * (products.error / _FINE_ERROR) + np.finfo(np.float64).tiny / _FINE_ERROR
+
+    def tile(rows: slice, columns: slice) -> Floats:
+        block = products.tile(rows, columns)
+        run(_mend, block.size, block, points[rows], points[columns], floors[rows], floors[columns])
         return block
 
     with serial_blas():
-        matrix = symmetric_matrix(size, precision, tile)
-    roundoff = float(np.finfo(precision).eps) + 2 * float(np.finfo(np.float64).eps)  # the product's and the formula's
-    slack = 2 * (1.01 * dimension + 16) * roundoff * max(float(norms.max()), 1.0)
-    budget = np.array([size**2 * (2 + _SHARE_WORTH_MEASURING * dimension)])
-    return matrix, Filter(slack, points, np.full(size, -1), np.arange(size), budget)
+        return symmetric_matrix(len(points), np.float64, tile), new_filter(tolerance=4 * _FINE_ERROR)
+
+
+@kernel
+def _mend(block: Floats, left: Floats, right: Floats, left_floors: Floats, right_floors: Floats) -> None:
+    for i in range(len(left)):
+        for j in range(len(right)):
+            if block[i, j] <= left_floors[i] + right_floors[j]:
+                block[i, j] = spatial_key(SQUARED, left, i, right, j)
 
 
 @inline

@@ -64,6 +64,8 @@ def symmetric_matrix(size: int, precision: DTypeLike, tile: Callable[[slice, sli
     def fill(place: tuple[slice, ...]) -> None:
         rows, columns = place
         block = tile(rows, columns)
+        if rows == columns:
+            block = np.minimum(block, block.T)  # rounding may differ between the halves
         matrix[rows, columns], matrix[columns, rows] = block, block.T
 
     in_parallel(fill, list(combinations_with_replacement(spans(size, _TILE), 2)))

@@ -17,7 +17,7 @@ RADIUS = Option("NeighborhoodRadius", POSITIVE, "the longest edge of the graph; 
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 2, 16
 _HIGHEST_DIMENSION = 4
 _LONGEST_REACH = 1e10  # in typical reaches, so that no affinity underflows
-_LEAST_MARGIN, _CHANCE_MARGIN = 1.3, 200
+_LEAST_MARGIN, _LINE_MARGIN, _SAMPLE_MARGIN = 1.1, 0.3, 200
 
 
 def spectral(space: Space, request: Request) -> Clustering:
@@ -59,7 +59,7 @@ def _local_dimension(lengths: Floats) -> float:
 
 def _margin(size: int, dimension: float) -> float:
     """How clear an eigengap must be. Chance makes bottlenecks in small samples, most of all along a line."""
-    return _LEAST_MARGIN + _CHANCE_MARGIN / (size * dimension**2)
+    return _LEAST_MARGIN + _LINE_MARGIN / dimension**2 + _SAMPLE_MARGIN / (size * dimension)
 
 
 def _neighbour_graph(
@@ -92,7 +92,8 @@ def _neighbour_graph(
 def _core_lengths(weights: Ints, members: Ints, lengths: Floats) -> Floats:
     """The length from each element to the middle one of its neighbours, each counted with its copies."""
     middle = (np.cumsum(weights[members], axis=1) <= members.shape[1] // 2).sum(axis=1)
-    return lengths[np.arange(len(lengths)), middle]
+    cores: Floats = lengths[np.arange(len(lengths)), middle]
+    return cores
 
 
 def _merge_nearest(space: Space, labels: Ints, count: int) -> Ints:
