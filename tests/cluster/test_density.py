@@ -327,3 +327,10 @@ def test_other_distances_decide_nearness(method, distance):
 def test_defaults_part_clouds_that_touch(method):
     points, truth = clouds(500, 2, count=6, apart=6)
     assert adjusted_rand_score(truth, solve(points, method).labels) > 0.8
+
+
+@pytest.mark.parametrize("method", ["DBSCAN", "HDBSCAN", "DensityPeaks", "MeanShift", "NeighborhoodContraction"])
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_defaults_suit_rounded_data(method, dimension):
+    points, truth = clouds(2000, dimension)
+    assert adjusted_rand_score(truth, solve((2 * points).round(), method).labels) > 0.95

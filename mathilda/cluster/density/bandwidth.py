@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints, Real
+from mathilda.cluster.arrays import Ints, Real
 from mathilda.cluster.density.condensed import CondensedTree
 from mathilda.cluster.density.ranks import ranked_lengths
 from mathilda.cluster.forest import renumber
@@ -90,11 +90,7 @@ def clouds(space: Space) -> tuple[Ints, Ints]:
 
 
 def cloud_width(space: Space, members: Ints, labels: Ints) -> float:
-    """The median, over the sample of `clouds`, of an element's root-mean-square length to those of its cloud."""
-    widths = [_root_mean_squares(space.subset(members[labels == label]).lengths()) for label in np.unique(labels)]
+    """The median, over the sample of `clouds`, of the radius at which an element reaches two thirds of its cloud."""
+    parts = (space.subset(members[labels == label]).lengths() for label in np.unique(labels))
+    widths = [np.partition(lengths, 2 * len(lengths) // 3)[:, 2 * len(lengths) // 3] for lengths in parts]
     return float(np.median(np.concatenate(widths))) or median_edge(space)
-
-
-def _root_mean_squares(lengths: Floats) -> Floats:
-    roots: Floats = np.sqrt(np.einsum("ij,ij->i", lengths, lengths) / len(lengths))
-    return roots

@@ -19,7 +19,8 @@ from mathilda.cluster.spaces.base import Space
 
 _WHOLE = 0  # the cluster of all the elements
 _DEVIATIONS = 2.25
-_COPIES_PART_AT = 2 / 3  # of the shortest edge
+_FEW_VALUES = 20
+_COPIES_PART_AT = 2 / 3  # of the shortest edge, among few values
 
 
 class _Hierarchy(NamedTuple):
@@ -37,17 +38,17 @@ class _Clusters(NamedTuple):
 
 
 class CondensedTree:
-    """The clusters that weigh at least `least_size` at some radius. Copies part just below the shortest edge."""
+    """The clusters that weigh at least `least_size` at some radius."""
 
     def __init__(self, space: Space, least_size: int, least_points: int) -> None:
         self._space, self._least_points, size = space, least_points, len(space)
         core = ranked_lengths(space, least_points)
         tree = space.reachability_tree(core)
-        self._unit = _COPIES_PART_AT * tree.lengths.min(where=tree.lengths > 0, initial=tree.lengths[-1] or 1.0)
+        self._unit = _resolution(tree.lengths)
         levels = self._unit / np.maximum(np.concatenate([core, tree.lengths]), self._unit)
         nodes = _Hierarchy(np.arange(len(levels)), np.append(space.weights, np.zeros(size - 1, np.int64)), levels)
-        ends = np.ascontiguousarray(tree.first), np.ascontiguousarray(tree.second)
-        run(_merge, 8 * size, *ends, np.arange(len(levels)), nodes)
+        first, second = np.ascontiguousarray(tree.first), np.ascontiguousarray(tree.second)
+        run(_merge, 8 * size, first, second, np.arange(len(levels)), nodes)
         splits = np.zeros(len(levels), np.int64)
         run(_count_splits, 4 * size, nodes, least_size, splits)
         clusters = _Clusters(np.zeros(2 * size, np.int64), np.zeros(2 * size), np.zeros(2 * size))
@@ -81,7 +82,7 @@ class CondensedTree:
     def _labels(self, wanted: Bools) -> Ints:
         chosen = np.where(wanted, np.arange(len(wanted)), NOISE)
         run(_hand_down, len(chosen), self._clusters.parents, chosen)
-        return chosen[self._owners]
+        return chosen.take(self._owners)
 
     def _real_parts(self) -> Bools:
         """Which clusters stand out from the pass at which they part, and have a sibling that does too.
@@ -101,6 +102,17 @@ class CondensedTree:
         stands_out[_WHOLE] = False
         is_real: Bools = stands_out & (np.bincount(parents, stands_out)[parents] > 1)
         return is_real
+
+
+def _resolution(edges: Floats) -> float:
+    """The length at which copies part, which bounds their density.
+
+    Among many values it is the shortest edge, so that rounded data do not fall apart into their values. Among few it
+    is less, so that a heap of copies can be a cluster.
+    """
+    apart = edges[edges > 0]
+    shortest = float(apart[0]) if len(apart) else 1.0
+    return shortest * (_COPIES_PART_AT if len(apart) < _FEW_VALUES else 1)
 
 
 @inline

@@ -17,7 +17,7 @@ from mathilda.cluster.threads import in_parallel, serial_blas, spans
 _STEP = 0.27  # the rule's relative error is 2 exp(-(pi / 2 step)^2)
 _PADDING = 4.1  # the lattice misses a share exp(-2 padding^2)
 _TILE = 16
-_FEWEST_IN_TILE = 1500
+_FEWEST_IN_TILE = 256
 _FARTHEST = 1e4  # beyond this many widths, coordinates round too coarsely
 _ROWS = 512
 

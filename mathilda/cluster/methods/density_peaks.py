@@ -26,7 +26,7 @@ KERNEL = Option("Kernel", one_of(*_DENSITIES), "how neighbours count toward a de
 _NEIGHBOUR_SHARE = 0.02
 _OUTLIER_DENSITY = 0.1  # of the mean
 _OUTLIER_DELTA = 2  # radii
-_CLEAR_DROP = 2
+_CLEAR_DROP = 2.5
 
 
 def density_peaks(space: Space, request: Request) -> Clustering:
@@ -65,9 +65,8 @@ def _count_centres(space: Space, products: Floats, ordinary: float) -> int:
     fewest = 1 if total_weight(space) <= FEW else min(1 + int(clouds(space)[1].max()), len(space))
     if not 0 < ordinary < math.inf:
         return fewest
-    heights = np.maximum(np.append(products, 0), ordinary)
-    drops = heights[:-1] / heights[1:]
-    drops[0] = min(drops[0], _CLEAR_DROP)
+    drops = -np.diff(np.log(np.maximum(np.append(products, 0), ordinary)))
+    drops[0] = min(drops[0], math.log(_CLEAR_DROP))
     return max(fewest, 1 + int(drops.argmax()))
 
 

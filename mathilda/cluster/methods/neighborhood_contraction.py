@@ -49,11 +49,8 @@ def _contract(space: VectorSpace, request: Request, radius: float) -> Clustering
     """
     points, members, meeting = space, np.arange(len(space)), 0.0
     if len(space) > drift.MANY:
-        members, meeting = (
-            drift.summary_labels(space, radius, coarse=request.options[RADIUS.name] is None),
-            drift.MEETING * radius,
-        )
-        points = drift.pooled(space, members)
+        members = drift.summary_labels(space, radius, coarse=request.options[RADIUS.name] is None)
+        points, meeting = drift.pooled(space, members), drift.MEETING * radius
     places = np.arange(len(points))
     for _ in range(_MOST_STEPS):
         moved = drift.placed(space, drift.local_means(points, points, radius, is_flat=True)[0], points.weights)
