@@ -334,3 +334,8 @@ def test_defaults_part_clouds_that_touch(method):
 def test_defaults_suit_rounded_data(method, dimension):
     points, truth = clouds(2000, dimension)
     assert adjusted_rand_score(truth, solve((2 * points).round(), method).labels) > 0.95
+
+
+def test_a_mean_with_no_direction_is_declined():
+    with pytest.raises(Decline, match="undefined at a mean"):
+        solve([[1, 0], [-1, 0]], "NeighborhoodContraction", "CosineDistance", radius=2)

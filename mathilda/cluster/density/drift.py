@@ -7,6 +7,7 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.lloyd import means_of
 from mathilda.cluster.centres.nearest import norm_of
+from mathilda.cluster.declining import Decline
 from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
 from mathilda.cluster.density.bandwidth import sample
 from mathilda.cluster.forest import renumber
@@ -25,7 +26,11 @@ _GAUSSIAN_REACH = 4.0
 
 def placed(space: VectorSpace, coordinates: Floats, weights: Ints) -> VectorSpace:
     """Weighted points at some means. A Boolean distance takes the majority of each coordinate."""
-    points = space.at(np.round(coordinates) if space.formula >= JACCARD else coordinates)
+    try:
+        points = space.at(np.round(coordinates) if space.formula >= JACCARD else coordinates)
+    except Decline as refusal:
+        remedy = 'Use a smaller "NeighborhoodRadius" or EuclideanDistance.'
+        raise Decline("undef", f"{space.metric.name} is undefined at a mean of the elements. {remedy}") from refusal
     points.weights = weights
     return points
 

@@ -12,7 +12,7 @@ MIN_CLUSTER_SIZE = Option("MinClusterSize", whole_number(2), "the fewest element
 MIN_POINTS = Option(
     "MinPoints",
     whole_number(1),
-    "how many elements, itself included, measure an element's density; by default a given least size, or about Sqrt[n]/2",
+    "how many elements, itself included, measure a density; by default a given least size, or about Sqrt[n]/2",
 )
 
 
