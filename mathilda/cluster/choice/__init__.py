@@ -1,10 +1,13 @@
-"""How the default method chooses its clusters."""
+"""How the default method chooses its clusters: it parts the data where a valley of low density runs through it.
 
-from mathilda.cluster.gaps import gap_count
-from mathilda.cluster.method import Request
-from mathilda.cluster.spaces.base import Space
+search             the choice among the answers below
+survey             the sample that stands for large data, and the way back from it
+terrain, chart     densities and links between neighbours; a few coordinates for any space
+valleys, merging   the evidence for a valley; groups merged from the peaks down
+clouds             normal clouds, which overlap with no valley between them
+criteria           the choice under a criterion of the user's
+"""
 
+from mathilda.cluster.choice.search import automatic_count, choose
 
-def automatic_count(space: Space, request: Request) -> int:
-    """The number of clusters that the default method finds in distinct elements when no count is given."""
-    return gap_count(space)
+__all__ = ["automatic_count", "choose"]

@@ -1,0 +1,96 @@
+"""The choice among valleys, clouds and, for few elements, the gap rule."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mathilda.cluster.arrays import Ints
+from mathilda.cluster.choice.chart import has_coordinates
+from mathilda.cluster.choice.clouds import Clouds
+from mathilda.cluster.choice.criteria import best_under
+from mathilda.cluster.choice.survey import Survey, survey
+from mathilda.cluster.choice.valleys import are_round
+from mathilda.cluster.gaps import cut_tree
+from mathilda.cluster.method import Clustering, Count, Mode, Request
+from mathilda.cluster.spaces.base import Space
+
+VALLEYS, GAPS, MIXTURE, MEANS = "DensityValleys", "Agglomerate", "GaussianMixture", "KMeans"
+
+_MOST_FOR_GAPS = 20
+_MOST_SHAPELESS = 4  # distinct values that are too few to have a shape
+_BULK = 0.9  # one cluster with this share of the elements has only strays beside it
+_LEAKAGE_ALLOWED = 2.5  # a border that was drawn along the links' own weak spots is flattered by about this factor
+_COUNTS_TRIED = {"Speed": 6, None: 10, "Quality": 20}
+
+
+def choose(space: Space, request: Request) -> Clustering:
+    """The default method's clusters of two or more distinct elements."""
+    if request.criterion is None and space.weights.sum() <= _MOST_FOR_GAPS:
+        return replace(cut_tree(space, request), method=GAPS)
+    found, count = survey(space, request), request.count
+    answer = _with_count(found, request, count.n) if count.mode is Mode.EXACTLY else _without_count(found, request)
+    if count.mode is Mode.UP_TO and answer.labels.max() >= count.n:
+        answer = _with_count(found, request, count.n)
+    return replace(answer, labels=answer.labels[found.leaders])
+
+
+def automatic_count(space: Space, request: Request) -> int:
+    """The number of clusters that the default method finds in distinct elements when no count is given."""
+    return 1 if len(space) == 1 else int(choose(space, replace(request, count=Count(), options={})).labels.max()) + 1
+
+
+def _without_count(found: Survey, request: Request) -> Clustering:
+    terrain, count = found.terrain, found.merges.count
+    if request.criterion is not None:
+        most = min(max(_COUNTS_TRIED[request.goal], count + count // 2), max(len(terrain) // 2 + 1, 2))
+        return best_under(request.criterion, terrain.space, [_rivals(found, request, n) for n in range(2, most + 1)])
+    if count == 1 and len(terrain) <= _MOST_SHAPELESS:
+        return Clustering(np.arange(len(terrain)), GAPS)
+    if count == 1 and request.goal != "Speed" and (hidden := Clouds(terrain, request).hidden()) is not None:
+        return Clustering(hidden, MIXTURE)
+    return _with_count(found, request, count)
+
+
+def _with_count(found: Survey, request: Request, count: int) -> Clustering:
+    """The clearest valleys, unless clouds part the data about as cleanly, or there are no valleys to go by."""
+    terrain, merges = found.terrain, found.merges
+    valleys = Clustering(merges.cut(count), VALLEYS)
+    if count in (1, len(terrain)):
+        return valleys
+    if request.criterion is not None:
+        return best_under(request.criterion, terrain.space, [_rivals(found, request, count)])
+    clouds = Clouds(terrain, request)
+    if count <= merges.count:
+        if request.goal == "Speed" or not clouds.can_fit(count) or not are_round(terrain, valleys.labels):
+            return valleys
+        rival = Clustering(clouds.mixture(valleys.labels), VALLEYS)
+    elif clouds.can_fit(count):
+        rival = Clustering(clouds.mixture(valleys.labels, clouds.means(count)), MIXTURE)
+    else:
+        rival = _means(found, clouds, count)
+    if rival.labels.max() + 1 < count:
+        return valleys
+    is_whole = count > merges.count and _largest_share(merges.cut(merges.count)) >= _BULK
+    is_clean = terrain.leakage(rival.labels) <= _LEAKAGE_ALLOWED * terrain.leakage(valleys.labels)
+    return rival if is_whole or is_clean else valleys
+
+
+def _rivals(found: Survey, request: Request, count: int) -> list[Clustering]:
+    """Partitions into `count` clusters for a criterion to judge."""
+    clouds = Clouds(found.terrain, request)
+    means = _means(found, clouds, count)
+    rivals = [Clustering(found.merges.cut(count), VALLEYS), means]
+    if request.goal != "Speed":
+        rivals.append(Clustering(found.terrain.space.tree.cut(count), GAPS))
+    if request.goal == "Quality" and clouds.can_fit(count):
+        rivals.append(Clustering(clouds.mixture(means.labels), MIXTURE))
+    return [rival for rival in rivals if rival.labels.max() + 1 == count]
+
+
+def _means(found: Survey, clouds: Clouds, count: int) -> Clustering:
+    """k-means on the chart, which is the method of that name only for vectors."""
+    return Clustering(clouds.means(count), MEANS if has_coordinates(found.terrain.space) else "Automatic")
+
+
+def _largest_share(labels: Ints) -> float:
+    return float(np.bincount(labels).max() / len(labels))

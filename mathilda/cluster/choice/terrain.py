@@ -1,0 +1,101 @@
+"""The density around each element and the links between neighbours: all that the search for valleys looks at."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.choice.chart import chart
+from mathilda.cluster.forest import components
+from mathilda.cluster.spaces.base import Space
+
+DENSITY_NEIGHBOURS, LINKED_NEIGHBOURS, SCALE_NEIGHBOURS, UPHILL_NEIGHBOURS = 32, 10, 6, 3
+_LONGEST_STEP = 3  # in lengths from the step's end to its own nearest neighbour
+_SHORTEST = 1e-12  # of the median length to the last neighbour: distinct elements may be at distance 0
+_FAINT = 50  # beyond this exponent a strength falls slowly, so that it stays a positive double
+
+
+class Links(NamedTuple):
+    """The edges of a connected graph. A strength is near 1 for a link as short as those around it, and falls to 0."""
+
+    first: Ints
+    second: Ints
+    lengths: Floats
+    strengths: Floats
+
+
+class Terrain:
+    """Two or more distinct elements, surveyed at the cost of finding their nearest neighbours."""
+
+    def __init__(self, space: Space) -> None:
+        self.space, root = space, math.sqrt(len(space))
+        self.masses: Floats = space.weights / space.weights.min()
+        self.neighbours, lengths = space.neighbours(min(DENSITY_NEIGHBOURS, int(2 * root)))
+        self._shortest = float(_SHORTEST * np.median(lengths[:, -1])) or float(_SHORTEST * lengths.max()) or 1e-100
+        self.lengths: Floats = np.maximum(lengths, self._shortest)
+        self.degree = min(LINKED_NEIGHBOURS, int(root) + 1, lengths.shape[1])
+        self.radii: Floats = self.lengths.mean(axis=1)
+
+    def __len__(self) -> int:
+        return len(self.space)
+
+    @cached_property
+    def points(self) -> Floats:
+        """Coordinates, in a unit that makes the lengths between neighbours right on the whole."""
+        points = chart(self.space, np.argsort(self.radii, kind="stable"))
+        charted = np.linalg.norm(points - points[self.neighbours[:, -1]], axis=1).sum()
+        is_whole = points.shape[1] == getattr(self.space, "dimension", 0)
+        return points * (self.lengths[:, -1].sum() / charted) if is_whole and charted else points
+
+    @cached_property
+    def growths(self) -> Floats:
+        """For each element, an estimate of 1 / dimension from how its neighbours recede (Levina and Bickel 2004)."""
+        near = self.lengths[:, : self.degree]
+        growths: Floats = np.log(near[:, -1:] / near).sum(axis=1) / max(self.degree - 1, 1)
+        return growths
+
+    def dimension(self, growth: float) -> float:
+        """The dimension of elements with this mean growth."""
+        return 1 / max(growth, 1 / self.points.shape[1])
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The logarithm of the spacing about each element: low where the data are dense, or have many copies."""
+        masses = np.column_stack([self.masses, self.masses[self.neighbours]])
+        counted = np.cumsum(masses, axis=1) - masses < DENSITY_NEIGHBOURS
+        copies = masses.sum(axis=1, where=counted) / counted.sum(axis=1)
+        levels: Floats = np.log(self.radii) - np.log(copies) / self.dimension(self.growths.mean())
+        return levels
+
+    @cached_property
+    def links(self) -> Links:
+        """Links to near neighbours, and the spanning tree's edges between the parts that those leave."""
+        first = np.repeat(np.arange(len(self)), self.degree)
+        second, lengths = self.neighbours[:, : self.degree].ravel(), self.lengths[:, : self.degree].ravel()
+        if (parts := components(len(self), first, second)).any():
+            tree = self.space.tree
+            bridges = parts[tree.first] != parts[tree.second]
+            first, second = np.append(first, tree.first[bridges]), np.append(second, tree.second[bridges])
+            lengths = np.append(lengths, np.maximum(tree.lengths[bridges], self._shortest))
+        scales = self.lengths[:, : min(SCALE_NEIGHBOURS, self.degree)].mean(axis=1)
+        exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
+        return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
+
+    def uphill(self) -> tuple[Ints, Ints, Floats]:
+        """Steps, shortest first, from elements to a denser one close by. Of equal densities, the earlier is denser."""
+        ranks = np.argsort(np.argsort(self.levels, kind="stable"))
+        near, lengths = self.neighbours[:, :UPHILL_NEIGHBOURS], self.lengths[:, :UPHILL_NEIGHBOURS]
+        allowed = (ranks[near] < ranks[:, None]) & (lengths <= _LONGEST_STEP * self.lengths[near, 0])
+        starts = np.flatnonzero(allowed.any(axis=1))
+        places = allowed[starts].argmax(axis=1)
+        order = np.argsort(lengths[starts, places], kind="stable")
+        return starts[order], near[starts, places][order], lengths[starts, places][order]
+
+    def leakage(self, labels: Ints) -> float:
+        """The sum over clusters of the share of their links' strength that leaves them (Shi and Malik 2000)."""
+        first, second, _, strengths = self.links
+        ends, leaving = labels[np.append(first, second)], strengths * (labels[first] != labels[second])
+        totals = np.bincount(ends, np.tile(strengths, 2))
+        return float((np.bincount(ends, np.tile(leaving, 2)) / totals).sum())
