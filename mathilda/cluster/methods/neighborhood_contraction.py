@@ -2,18 +2,8 @@
 
 import numpy as np
 
-from mathilda.cluster.density import drift
-from mathilda.cluster.density.bandwidth import (
-    FEW,
-    HAIR,
-    RADIUS,
-    cloud_width,
-    clouds,
-    given_radius,
-    median_edge,
-    radius_setting,
-    total_weight,
-)
+from mathilda.cluster.density import bandwidth, drift
+from mathilda.cluster.density.bandwidth import FEW, HAIR, RADIUS
 from mathilda.cluster.density.reach import connected_labels
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.gaps import GAP_FACTOR
@@ -28,12 +18,12 @@ _MOST_STEPS = 300
 
 def contract(space: VectorSpace, request: Request) -> Clustering:
     """By default, at the first radius that leaves no more clusters than the data have clouds, or the fewest."""
-    if given := given_radius(space, request):
+    if given := bandwidth.given_radius(space, request):
         return _contract(space, request, given)
-    if total_weight(space) <= FEW:
-        return _contract(space, request, GAP_FACTOR * median_edge(space))
-    members, labels = clouds(space)
-    width, answers, counts = HAIR * cloud_width(space, members, labels), [], []
+    if bandwidth.total_weight(space) <= FEW:
+        return _contract(space, request, GAP_FACTOR * bandwidth.median_edge(space))
+    members, labels = bandwidth.clouds(space)
+    width, answers, counts = HAIR * bandwidth.cloud_width(space, members, labels), [], []
     for share in _CLOUD_SHARES:
         answers.append(_contract(space, request, share * width))
         counts.append(np.count_nonzero(np.bincount(answers[-1].labels) > 1))
@@ -60,7 +50,9 @@ def _contract(space: VectorSpace, request: Request, radius: float) -> Clustering
         places = parties[places]
     groups = renumber(connected_labels(points, _MERGING * radius, 1))[0]
     centres = space.frame.elements(drift.pooled(points, groups).coordinates)
-    return Clustering(groups[places[members]], options=radius_setting(space, request, radius), centres=centres)
+    return Clustering(
+        groups[places[members]], options=bandwidth.radius_setting(space, request, radius), centres=centres
+    )
 
 
 METHOD = Method(
