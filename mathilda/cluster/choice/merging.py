@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.arrays import Ints
 from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.choice.valleys import LEAST_WIDTH, Border, Group, evidence, members_of
 from mathilda.cluster.forest import components
 
-_DENSITY_WEIGHT, _SIZE_WEIGHT = 4.0, 0.7
+_DENSITY_WEIGHT, _SIZE_WEIGHT = 3.0, 0.7
 _REGROWTH = 1.25  # a valley is tested again once a side has grown by this factor, and at the end
 _NEAR_MISS = 0.75
 
@@ -38,13 +38,16 @@ def merge_peaks(terrain: Terrain) -> Merges:
     This is the scheme of Chazal, Guibas, Oudot and Skraba (2013), with a test in place of their threshold. Ties go to
     the earlier peaks. There are about n / 5 merges, each linear in the size of its groups.
     """
-    starts, ends, steps = terrain.uphill()
-    merger = _Merger(terrain, components(len(terrain), starts, ends), starts, steps)
+    merger = _Merger(terrain)
     accepted = sorted(merger.merge_within_valleys())
-    count = len(merger.groups)
-    links = np.array([link for _, _, link in accepted] + merger.merge_the_rest(), np.int64)
-    first, second = np.append(starts, terrain.links.first[links]), np.append(ends, terrain.links.second[links])
-    return Merges(first, second, count, sum(sign > _NEAR_MISS for sign, _, _ in accepted))
+    count, near_misses = len(merger.groups), sum(sign > _NEAR_MISS for sign, _, _ in accepted)
+    return Merges(*merger.tree([link for _, _, link in accepted] + merger.merge_the_rest()), count, near_misses)
+
+
+def merge_evenly(terrain: Terrain) -> Merges:
+    """Merge the same slopes with no test, small groups first, to cut data that have too few valleys."""
+    merger = _Merger(terrain)
+    return Merges(*merger.tree(merger.merge_the_rest()), 1, 0)
 
 
 class _Order(NamedTuple):
@@ -58,7 +61,10 @@ class _Order(NamedTuple):
 class _Merger:
     """Groups, the borders between them, and a queue of those borders. A union keeps the number of its larger part."""
 
-    def __init__(self, terrain: Terrain, slopes: Ints, starts: Ints, steps: Floats) -> None:
+    def __init__(self, terrain: Terrain) -> None:
+        starts, ends, steps = terrain.uphill()
+        slopes = components(len(terrain), starts, ends)
+        self.uphill, self.links = (starts, ends), terrain.links
         longest = np.zeros(slopes.max() + 1)
         np.maximum.at(longest, slopes[starts], steps)
         parts = zip(members_of(slopes), np.bincount(slopes, terrain.growths).tolist(), longest.tolist())
@@ -87,10 +93,14 @@ class _Merger:
 
     def merge_the_rest(self) -> list[int]:
         """Merge across the valleys too, small groups and slight valleys first. Gives each merge's link."""
-        self.order = _Order(1.0, 1.0, LEAST_WIDTH)
+        self.order = _Order(2.0, 3.0, LEAST_WIDTH)
         for pair in self._pairs():
             self._enqueue(*pair)
         return [self._merge(*pair) for pair in iter(self._next_pair, None)]
+
+    def tree(self, links: list[int]) -> tuple[Ints, Ints]:
+        """The ends of the steps uphill, and then of these links."""
+        return np.append(self.uphill[0], self.links.first[links]), np.append(self.uphill[1], self.links.second[links])
 
     def _pairs(self) -> list[tuple[int, int]]:
         return [(a, b) for a in self.groups for b in self.borders[a] if a < b]

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mathilda.cluster.arrays import Ints
 from mathilda.cluster.choice.chart import has_coordinates
 from mathilda.cluster.choice.clouds import Clouds
 from mathilda.cluster.choice.criteria import best_under
+from mathilda.cluster.choice.merging import merge_evenly
 from mathilda.cluster.choice.survey import Survey, survey
+from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.choice.valleys import are_round
+from mathilda.cluster.forest import renumber
 from mathilda.cluster.gaps import cut_tree
 from mathilda.cluster.method import Clustering, Count, Mode, Request
 from mathilda.cluster.spaces.base import Space
@@ -46,33 +48,56 @@ def _without_count(found: Survey, request: Request) -> Clustering:
         return best_under(request.criterion, terrain.space, [_rivals(found, request, n) for n in range(2, most + 1)])
     if count == 1 and len(terrain) <= _MOST_SHAPELESS:
         return Clustering(np.arange(len(terrain)), GAPS)
-    if count == 1 and request.goal != "Speed" and (hidden := Clouds(terrain, request).hidden()) is not None:
-        return Clustering(hidden, MIXTURE)
-    return _with_count(found, request, count)
+    return _hidden_clouds(found, request) or _with_count(found, request, count)
 
 
 def _with_count(found: Survey, request: Request, count: int) -> Clustering:
-    """The clearest valleys, unless clouds part the data about as cleanly, or there are no valleys to go by."""
+    """The clearest valleys, with their borders redrawn if the clusters are clouds."""
     terrain, merges = found.terrain, found.merges
     valleys = Clustering(merges.cut(count), VALLEYS)
     if count in (1, len(terrain)):
         return valleys
     if request.criterion is not None:
         return best_under(request.criterion, terrain.space, [_rivals(found, request, count)])
+    if count > merges.count:
+        return _beyond_valleys(found, request, count)
     clouds = Clouds(terrain, request)
-    if count <= merges.count:
-        if request.goal == "Speed" or not clouds.can_fit(count) or not are_round(terrain, valleys.labels):
-            return valleys
-        rival = Clustering(clouds.mixture(valleys.labels), VALLEYS)
-    elif clouds.can_fit(count):
-        rival = Clustering(clouds.mixture(valleys.labels, clouds.means(count)), MIXTURE)
-    else:
-        rival = _means(found, clouds, count)
-    if rival.labels.max() + 1 < count:
+    if request.goal == "Speed" or not clouds.can_fit(count) or not are_round(terrain, valleys.labels):
         return valleys
-    is_whole = count > merges.count and _largest_share(merges.cut(merges.count)) >= _BULK
-    is_clean = terrain.leakage(rival.labels) <= _LEAKAGE_ALLOWED * terrain.leakage(valleys.labels)
-    return rival if is_whole or is_clean else valleys
+    return _cleanest(terrain, count, [valleys], Clustering(clouds.mixture(valleys.labels), VALLEYS))
+
+
+def _beyond_valleys(found: Survey, request: Request, count: int) -> Clustering:
+    """More clusters than valleys part: by fainter valleys, by narrow borders or by clouds, whichever leaks least."""
+    terrain, clouds = found.terrain, Clouds(found.terrain, request)
+    cuts = [Clustering(merges.cut(count), VALLEYS) for merges in (found.merges, merge_evenly(terrain))]
+    if not clouds.can_fit(count):
+        return _cleanest(terrain, count, cuts, _means(found, clouds, count))
+    mixture = Clustering(clouds.mixture(cuts[0].labels, clouds.means(count)), MIXTURE)
+    is_cloudy = mixture.labels.max() + 1 == count and _hidden_clouds(found, request) is not None
+    return mixture if is_cloudy else _cleanest(terrain, count, cuts, mixture)
+
+
+def _cleanest(terrain: Terrain, count: int, cuts: list[Clustering], model: Clustering) -> Clustering:
+    """The partition that leaks least. A model's is given an allowance if its clusters are round."""
+    cut = min(cuts, key=lambda each: terrain.leakage(each.labels))
+    if model.labels.max() + 1 < count:
+        return cut
+    allowance = _LEAKAGE_ALLOWED if are_round(terrain, model.labels) else 1
+    return model if terrain.leakage(model.labels) <= allowance * terrain.leakage(cut.labels) else cut
+
+
+def _hidden_clouds(found: Survey, request: Request) -> Clustering | None:
+    """If no valley crosses the bulk of the data, the overlapping clouds that it is made of, if any."""
+    terrain, labels = found.terrain, found.merges.cut(found.merges.count)
+    bulk = np.flatnonzero(labels == np.bincount(labels).argmax())
+    if request.goal == "Speed" or not has_coordinates(terrain.space) or len(bulk) < max(_BULK * len(labels), 2):
+        return None
+    hidden = Clouds(terrain if len(bulk) == len(terrain) else Terrain(terrain.space.subset(bulk)), request).hidden()
+    if hidden is None:
+        return None
+    labels[bulk] = found.merges.count + hidden
+    return Clustering(renumber(labels)[0], MIXTURE)
 
 
 def _rivals(found: Survey, request: Request, count: int) -> list[Clustering]:
@@ -90,7 +115,3 @@ def _rivals(found: Survey, request: Request, count: int) -> list[Clustering]:
 def _means(found: Survey, clouds: Clouds, count: int) -> Clustering:
     """k-means on the chart, which is the method of that name only for vectors."""
     return Clustering(clouds.means(count), MEANS if has_coordinates(found.terrain.space) else "Automatic")
-
-
-def _largest_share(labels: Ints) -> float:
-    return float(np.bincount(labels).max() / len(labels))

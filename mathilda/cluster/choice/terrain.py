@@ -11,7 +11,7 @@ from mathilda.cluster.choice.chart import chart
 from mathilda.cluster.forest import components
 from mathilda.cluster.spaces.base import Space
 
-DENSITY_NEIGHBOURS, LINKED_NEIGHBOURS, SCALE_NEIGHBOURS, UPHILL_NEIGHBOURS = 32, 10, 6, 3
+DENSITY_NEIGHBOURS, LINKED_NEIGHBOURS, UPHILL_NEIGHBOURS = 32, 10, 3
 _LONGEST_STEP = 3  # in lengths from the step's end to its own nearest neighbour
 _SHORTEST = 1e-12  # of the median length to the last neighbour: distinct elements may be at distance 0
 _FAINT = 50  # beyond this exponent a strength falls slowly, so that it stays a positive double
@@ -79,7 +79,7 @@ class Terrain:
             bridges = parts[tree.first] != parts[tree.second]
             first, second = np.append(first, tree.first[bridges]), np.append(second, tree.second[bridges])
             lengths = np.append(lengths, np.maximum(tree.lengths[bridges], self._shortest))
-        scales = self.lengths[:, : min(SCALE_NEIGHBOURS, self.degree)].mean(axis=1)
+        scales = self.lengths[:, : self.degree].mean(axis=1)
         exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
         return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
 

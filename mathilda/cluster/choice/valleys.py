@@ -13,14 +13,14 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.choice.terrain import Terrain
 
-LEAST_WIDTH = 0.05  # of a border: narrower ones are no surer
+LEAST_WIDTH = 0.1  # of a border: narrower ones are no surer
 _FAR = 4.0  # in radii of the wider group
 _LEAST_GAP, _GAP_SURPRISE = 1.5, 10.0  # in longest steps within the groups; minus the logarithm of a chance
-_NECK_SURPRISE = 12.0
+_NECK_SURPRISE = 17.0
 _FEWEST_FOR_DENSITY = 12
 _CORE_SHARE = 0.1
 _DEPTH, _DEPTH_NOISE = 1.1, 3.0  # the logarithm of a ratio of densities, and what n elements add to it, times root n
-_DIP_SCORE, _DIP_SUPPORT = 3.0, 1.0
+_DIP_SCORE, _NECK_SUPPORT = 3.0, 0.3
 _ROUND, _CLOUD_BONUS = 0.8, 2.0
 _BANDWIDTHS = np.array([0.072, 0.144])  # in lengths between the two means
 _BINS = 24  # between the two means, and as many again on each side
@@ -100,14 +100,15 @@ def members_of(labels: Ints) -> list[Ints]:
 def evidence(a: Group, b: Group, border: Border) -> float:
     """The strongest sign of a valley between two groups, in time linear in their size."""
     dimension = a.terrain.dimension((a.growth + b.growth) / (len(a) + len(b)))
-    sign = max(_gap(a, b, border, dimension), _neck(a, b, border, dimension))
+    neck = _neck(a, b, border, dimension)
+    sign = max(_gap(a, b, border, dimension), neck)
     fewest = min(a.masses.sum(), b.masses.sum())
     if sign >= 1 or fewest < _FEWEST_FOR_DENSITY:
         return sign if sign >= 1 else sign * fewest / _FEWEST_FOR_DENSITY
     depth = dimension * (border.level - max(a.core_level, b.core_level))
     sign = max(sign, depth / (_DEPTH + _DEPTH_NOISE / math.sqrt(fewest)))
     roundness = min(a.roundness, b.roundness)
-    support = (depth + roundness) / _DIP_SUPPORT  # the halves of a bent shape also dip, but are no clouds
+    support = depth + roundness + _NECK_SUPPORT * neck  # the halves of a bent shape also dip, but are no clouds
     if sign >= 1 or support <= max(sign, 0.5):
         return sign
     return max(sign, min(support, (_dip(a, b) + _CLOUD_BONUS * (roundness - _ROUND)) / _DIP_SCORE))
@@ -134,7 +135,7 @@ def _neck(a: Group, b: Group, border: Border, dimension: float) -> float:
     expected, found = min(a.width, b.width), border.width + LEAST_WIDTH
     if found >= expected:
         return 0.0
-    return (expected * math.log(expected / found) - expected + found) * min(dimension - 1, 1) / _NECK_SURPRISE
+    return (expected * math.log(expected / found) - expected + found) * min(max(dimension - 1, 0), 1) / _NECK_SURPRISE
 
 
 def _dip(a: Group, b: Group) -> float:
