@@ -10,6 +10,7 @@ from mathilda.expr import INERT, LIST, Expr, Value, packed
 from mathilda.formats.cells import literal
 from mathilda.formats.numbers import cell_value, decimal_marks, is_numeric
 from mathilda.formats.settings import Settings
+from mathilda.numeric.tower import LARGEST
 from mathilda.syntax import short_form
 
 Row = list[Any]
@@ -47,18 +48,27 @@ def trimmed(sheet: Sheet, settings: Settings) -> Sheet:
 
 
 def column_marks(sheet: Sheet, settings: Settings) -> list[str | None]:
-    if sheet.separator is None or not settings.numeric:
+    if not settings.numeric:
         return []
-    marks = decimal_marks(sheet.rows, sheet.lines, sheet.separator, settings.number_point)
+    texts = sheet.rows
+    if sheet.separator is None:
+        texts = [[cell if isinstance(cell, str) else "0" for cell in row] for row in texts]
+    marks = decimal_marks(texts, sheet.lines, sheet.separator, settings.number_point)
     return marks + [settings.number_point] * (max(map(len, sheet.rows), default=0) - len(marks))
 
 
 def typed_rows(sheet: Sheet, marks: Sequence[str | None], settings: Settings) -> list[Row]:
     if sheet.separator is None:
-        return sheet.rows
+        return [list(map(_stored_value, row, marks)) for row in sheet.rows] if marks else sheet.rows
     if not settings.numeric:
         return [list(map(literal, row)) for row in sheet.rows]
     return [list(map(cell_value, row, marks)) for row in sheet.rows]
+
+
+def _stored_value(cell: Value, mark: str | None) -> Value:
+    """In a workbook's column of numbers, one that was typed as text is a number too."""
+    number = cell_value(cell, mark) if mark and isinstance(cell, str) else cell
+    return float(number) if isinstance(number, int | float) and abs(number) <= LARGEST else cell
 
 
 def _filled(row: Row) -> Row:

@@ -25,7 +25,7 @@ def _points_that_fit(text: str) -> list[str]:
 
 
 def decimal_marks(
-    rows: Sequence[Sequence[str]], lines: Sequence[int], separator: str, given: str | None
+    rows: Sequence[Sequence[str]], lines: Sequence[int], separator: str | None, given: str | None
 ) -> list[str | None]:
     """For each column its decimal mark, or None if it is mostly words.
 
@@ -52,7 +52,7 @@ def decimal_marks(
     return marks
 
 
-def _customary_mark(column: Sequence[str], lines: Sequence[int], separator: str) -> str:
+def _customary_mark(column: Sequence[str], lines: Sequence[int], separator: str | None) -> str:
     at = next((at for at, cell in enumerate(column) if _EITHER_WAY.fullmatch(cell) and is_numeric(cell)), None)
     if at is None or separator == ",":
         return "."

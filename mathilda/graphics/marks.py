@@ -1,0 +1,91 @@
+"""Drawing marks on Matplotlib's axes. A run of marks of one kind becomes one artist, however long it is."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+
+from mathilda.graphics.scene import Mark
+from mathilda.graphics.styles import Style
+
+_MOST_VECTOR_POINTS = 20_000
+_FEW_MARKS = 200
+_CLEAR = (0.0, 0.0, 0.0, 0.0)
+_TEXT_GAP = 4
+
+
+def font(style: Style, size: float) -> dict[str, Any]:
+    return {"color": style.ink, "size": style.font_size or size, "weight": style.weight, "style": style.slant}
+
+
+def draw(axes: Any, marks: Sequence[Mark]) -> None:
+    """Later marks lie over earlier ones. Very many points are stored as pixels, even in a vector format."""
+    crowded = sum(len(mark.points) for mark in marks if mark.kind == "points") > _MOST_VECTOR_POINTS
+    for (kind, _), run in groupby(marks, lambda mark: (mark.kind, mark.style.marker)):
+        _PAINTERS[kind](axes, list(run))
+    for artist in (*axes.lines, *axes.collections, *axes.images):
+        artist.set_zorder(1)
+    axes.set_rasterization_zorder(1.5 if crowded else None)
+
+
+def _points(axes: Any, marks: Sequence[Mark]) -> None:
+    marker = marks[0].style.marker
+    if len(marks) <= _FEW_MARKS and axes.name != "3d":
+        for points, style in ((mark.points, mark.style) for mark in marks):
+            axes.plot(*points.T, marker, color=style.ink, markersize=style.point_size, markeredgewidth=0)
+        return
+    counts = [len(mark.points) for mark in marks]
+    axes.scatter(
+        *np.concatenate([mark.points for mark in marks]).T,
+        s=np.repeat([mark.style.point_size**2 for mark in marks], counts),
+        c=np.repeat([mark.style.ink for mark in marks], counts, axis=0),
+        marker=marker,
+        linewidths=0,
+    )
+
+
+def _lines(axes: Any, marks: Sequence[Mark]) -> None:
+    """Matplotlib thins out a long line only when it is drawn by itself."""
+    if len(marks) <= _FEW_MARKS or axes.name == "3d":
+        for points, style in ((mark.points, mark.style) for mark in marks):
+            axes.plot(*points.T, color=style.ink, linewidth=style.thickness, linestyle=style.dashes)
+        return
+    inks, widths, dashes = zip(*((mark.style.ink, mark.style.thickness, mark.style.dashes) for mark in marks))
+    paths = [mark.points for mark in marks]
+    axes.add_collection(LineCollection(paths, colors=inks, linewidths=widths, linestyles=list(dashes)), autolim=False)
+
+
+def _areas(axes: Any, marks: Sequence[Mark]) -> None:
+    from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+    edges = [mark.style.edge or Style(_CLEAR, thickness=0) for mark in marks]
+    areas = (Poly3DCollection if axes.name == "3d" else PolyCollection)(
+        [mark.points for mark in marks],
+        facecolors=[mark.style.ink for mark in marks],
+        edgecolors=[edge.ink for edge in edges],
+        linewidths=[edge.thickness for edge in edges],
+    )
+    axes.add_collection(areas, autolim=False)
+
+
+def _texts(axes: Any, marks: Sequence[Mark]) -> None:
+    """An anchor of -1 or 1 is that edge of the text, and one farther out leaves a gap."""
+    for mark in marks:
+        across, up = (int(np.clip(round(share), -1, 1)) for share in mark.anchor)
+        layout = {"ha": ("center", "right", "left")[across], "va": ("center", "top", "bottom")[up]}
+        look = {**font(mark.style, 9), **layout, "rotation": mark.angle, "rotation_mode": "anchor"}
+        if axes.name == "3d":
+            axes.text(*mark.points[0], mark.text, **look)
+        else:
+            gap = 2 * _TEXT_GAP * (np.array([across, up]) - np.clip(mark.anchor, -20, 20))
+            axes.annotate(mark.text, mark.points[0], gap, textcoords="offset points", **look)
+
+
+def _rasters(axes: Any, marks: Sequence[Mark]) -> None:
+    for mark in marks:
+        axes.imshow(mark.pixels, origin="lower", extent=mark.points.T.ravel(), aspect="auto")
+
+
+_PAINTERS = {"points": _points, "line": _lines, "area": _areas, "text": _texts, "raster": _rasters}
