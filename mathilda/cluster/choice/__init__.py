@@ -3,7 +3,8 @@
 search             the choice among the answers below
 survey             the sample that stands for large data, and the way back from it
 terrain, chart     densities and links between neighbours; a few coordinates for any space
-valleys, merging   the evidence for a valley; groups merged from the peaks down
+groups, valleys    merged elements; the evidence for a valley between two groups
+    merging            groups merged from the peaks down
 clouds             normal clouds, which overlap with no valley between them
 criteria           the choice under a criterion of the user's
 """

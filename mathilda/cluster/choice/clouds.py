@@ -26,7 +26,7 @@ class Clouds:
     def __init__(self, terrain: Terrain, request: Request) -> None:
         self._request, self._is_vectors = request, has_coordinates(terrain.space)
         self._size, self._axes = terrain.points.shape
-        least_deviation = np.median(terrain.lengths[:, 0]) / math.sqrt(2 * self._axes)
+        least_deviation = terrain.spacing / math.sqrt(2 * self._axes)
         if self._is_vectors and terrain.masses.max() == 1:
             least_deviation /= 4  # without copies there is no grid whose lines a cloud might collapse on
         self._space = vector_space(terrain.points)

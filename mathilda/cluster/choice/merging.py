@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Ints
+from mathilda.cluster.choice.groups import Border, Group, members_of
 from mathilda.cluster.choice.terrain import Terrain
-from mathilda.cluster.choice.valleys import LEAST_WIDTH, Border, Group, evidence, members_of
+from mathilda.cluster.choice.valleys import LEAST_WIDTH, evidence
 from mathilda.cluster.forest import components
 
 _DENSITY_WEIGHT, _SIZE_WEIGHT = 3.0, 0.7

@@ -37,6 +37,8 @@ class Terrain:
         self.lengths: Floats = np.maximum(lengths, self._shortest)
         self.degree = min(LINKED_NEIGHBOURS, int(root) + 1, lengths.shape[1])
         self.radii: Floats = self.lengths.mean(axis=1)
+        self.near_radii: Floats = self.lengths[:, : self.degree].mean(axis=1)
+        self.spacing = float(np.median(self.lengths[:, 0]))
 
     def __len__(self) -> int:
         return len(self.space)
@@ -70,6 +72,12 @@ class Terrain:
         return levels
 
     @cached_property
+    def near_levels(self) -> Floats:
+        """The same from the linked neighbours alone: noisier, but able to show a narrow valley."""
+        levels: Floats = self.levels + np.log(self.near_radii / self.radii)
+        return levels
+
+    @cached_property
     def links(self) -> Links:
         """Links to near neighbours, and the spanning tree's edges between the parts that those leave."""
         first = np.repeat(np.arange(len(self)), self.degree)
@@ -79,9 +87,13 @@ class Terrain:
             bridges = parts[tree.first] != parts[tree.second]
             first, second = np.append(first, tree.first[bridges]), np.append(second, tree.second[bridges])
             lengths = np.append(lengths, np.maximum(tree.lengths[bridges], self._shortest))
-        scales = self.lengths[:, : self.degree].mean(axis=1)
+        scales = self.near_radii
         exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
         return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
+
+    def ends(self, link: int) -> tuple[int, int]:
+        """The two elements that a link joins."""
+        return self.links.first.item(link), self.links.second.item(link)
 
     def uphill(self) -> tuple[Ints, Ints, Floats]:
         """Steps, shortest first, from elements to a denser one close by. Of equal densities, the earlier is denser."""

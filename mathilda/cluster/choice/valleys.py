@@ -1,89 +1,30 @@
 """The evidence that a valley lies between two neighbouring groups of elements.
 
-A valley can show in four ways. Each is scored in units of what chance seldom reaches, so 1 or more is a valley.
+A valley can show as a gap, as a thinning at the border or as a dip between the means. Each is scored in units of what
+chance seldom reaches, so 1 or more is a valley.
 """
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.choice.groups import Border, Group, members_of
 from mathilda.cluster.choice.terrain import Terrain
 
 LEAST_WIDTH = 0.1  # of a border: narrower ones are no surer
 _FAR = 4.0  # in radii of the wider group
 _LEAST_GAP, _GAP_SURPRISE = 1.5, 10.0  # in longest steps within the groups; minus the logarithm of a chance
-_NECK_SURPRISE = 17.0
 _FEWEST_FOR_DENSITY = 12
-_CORE_SHARE = 0.1
-_DEPTH, _DEPTH_NOISE = 1.1, 3.0  # the logarithm of a ratio of densities, and what n elements add to it, times root n
-_DIP_SCORE, _NECK_SUPPORT = 3.0, 0.3
-_ROUND, _CLOUD_BONUS = 0.8, 2.0
+_NECK_SURPRISE = 14.0
+_CHANCE_THINNING, _PER_ALIGNMENT, _PER_NOISE = 0.3, 3.0, 3.0
+_MOST_ALIGNMENT = 0.7
+_DIP_SCORE, _ROUND, _PER_ROUNDNESS, _PER_NECK = 3.0, 0.8, 2.0, 0.25
+_NEARLY_ROUND = 0.7
+_FAINT = 0.5  # evidence that cannot reach this is not worth the work of measuring exactly
 _BANDWIDTHS = np.array([0.072, 0.144])  # in lengths between the two means
 _BINS = 24  # between the two means, and as many again on each side
 _SQUARED_OFFSETS = np.square(np.subtract.outer(np.arange(3 * _BINS), np.arange(3 * _BINS)) / _BINS)
-
-
-class Border(NamedTuple):
-    """The links between two groups, summed up."""
-
-    width: float  # their total strength
-    gap: float  # the shortest
-    level: float  # of the densest crossing
-    link: int  # that crossing
-
-
-@dataclass
-class Group:
-    """Elements that have been merged."""
-
-    terrain: Terrain
-    members: Ints
-    growth: float  # summed over the members
-    longest_step: float  # of those that hold it together
-    width: float = 0.0  # of the widest border that was merged away inside it
-
-    def __len__(self) -> int:
-        return len(self.members)
-
-    def merged(self, other: "Group", border: Border) -> "Group":
-        """The union of two groups."""
-        members, growth = np.concatenate([self.members, other.members]), self.growth + other.growth
-        longest_step = max(self.longest_step, other.longest_step, border.gap)
-        return Group(self.terrain, members, growth, longest_step, max(self.width, other.width, border.width))
-
-    @cached_property
-    def masses(self) -> Floats:
-        return self.terrain.masses[self.members]
-
-    @cached_property
-    def mean(self) -> Floats:
-        mean: Floats = self.masses @ self.terrain.points.take(self.members, axis=0) / self.masses.sum()
-        return mean
-
-    @cached_property
-    def offsets(self) -> Floats:
-        return self.terrain.points.take(self.members, axis=0) - self.mean
-
-    @cached_property
-    def radius(self) -> float:
-        """The root mean square offset, but no less than half the longest step, which a chart may have shrunk."""
-        return max(math.sqrt(np.vdot(self.offsets, self.offsets) / len(self)), self.longest_step / 2)
-
-    @cached_property
-    def core_level(self) -> float:
-        rank = int(_CORE_SHARE * len(self))
-        return float(np.partition(self.terrain.levels[self.members], rank)[rank])
-
-    @cached_property
-    def roundness(self) -> float:
-        """The correlation of sparseness with length from the mean: near 1 for a cloud, near 0 for a band or a curve."""
-        lengths, levels = np.sqrt(np.einsum("ij,ij->i", self.offsets, self.offsets)), self.terrain.levels[self.members]
-        lengths, levels = lengths - lengths.sum() / len(self), levels - levels.sum() / len(self)
-        return float(lengths @ levels / (math.sqrt((lengths @ lengths) * (levels @ levels)) or 1.0))
 
 
 def are_round(terrain: Terrain, labels: Ints) -> bool:
@@ -92,26 +33,22 @@ def are_round(terrain: Terrain, labels: Ints) -> bool:
     return bool(np.median([group.roundness for group in groups]) >= _ROUND)
 
 
-def members_of(labels: Ints) -> list[Ints]:
-    """The elements of each cluster."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-
-
 def evidence(a: Group, b: Group, border: Border) -> float:
     """The strongest sign of a valley between two groups, in time linear in their size."""
     dimension = a.terrain.dimension((a.growth + b.growth) / (len(a) + len(b)))
-    neck = _neck(a, b, border, dimension)
-    sign = max(_gap(a, b, border, dimension), neck)
-    fewest = min(a.masses.sum(), b.masses.sum())
-    if sign >= 1 or fewest < _FEWEST_FOR_DENSITY:
-        return sign if sign >= 1 else sign * fewest / _FEWEST_FOR_DENSITY
-    depth = dimension * (border.level - max(a.core_level, b.core_level))
-    sign = max(sign, depth / (_DEPTH + _DEPTH_NOISE / math.sqrt(fewest)))
-    roundness = min(a.roundness, b.roundness)
-    support = depth + roundness + _NECK_SUPPORT * neck  # the halves of a bent shape also dip, but are no clouds
-    if sign >= 1 or support <= max(sign, 0.5):
+    gap, fewest = _gap(a, b, border, dimension), min(a.mass, b.mass)
+    if gap >= 1 or fewest < _FEWEST_FOR_DENSITY:
+        return gap
+    neck, roundness = _neck(a, b, border, dimension), min(a.roundness, b.roundness)
+    thinning = neck + dimension * max(_crossing_level(a.terrain, border) - max(a.near_level, b.near_level), 0)
+    chance = _CHANCE_THINNING + _PER_NOISE / math.sqrt(fewest)
+    support = roundness + dimension * (border.level - max(a.core_level, b.core_level)) + _PER_NECK * neck
+    alignment = _alignment(a, b, border) if thinning > _FAINT * chance or support > _FAINT else _MOST_ALIGNMENT
+    sign = max(gap, thinning / (chance + _PER_ALIGNMENT * alignment))
+    support /= _ROUND + (alignment if roundness < _NEARLY_ROUND else 0)  # the halves of a bent shape dip too
+    if sign >= 1 or support <= max(sign, _FAINT):
         return sign
-    return max(sign, min(support, (_dip(a, b) + _CLOUD_BONUS * (roundness - _ROUND)) / _DIP_SCORE))
+    return max(sign, min(support, (_dip(a, b) + _PER_ROUNDNESS * (roundness - _ROUND)) / _DIP_SCORE))
 
 
 def _gap(a: Group, b: Group, border: Border, dimension: float) -> float:
@@ -123,7 +60,7 @@ def _gap(a: Group, b: Group, border: Border, dimension: float) -> float:
     longest_step = max(a.longest_step, b.longest_step)
     if border.gap <= _LEAST_GAP * longest_step:
         return 0.0
-    if border.gap > _FAR * max(a.radius, b.radius):
+    if border.gap > _FAR * max(a.radius, b.radius, a.terrain.spacing):
         return 1.0
     steps = 2 * min(len(a), len(b)) - 2
     volume = math.exp(min(dimension * math.log(border.gap / (longest_step or border.gap)), 25))
@@ -136,6 +73,29 @@ def _neck(a: Group, b: Group, border: Border, dimension: float) -> float:
     if found >= expected:
         return 0.0
     return (expected * math.log(expected / found) - expected + found) * min(max(dimension - 1, 0), 1) / _NECK_SURPRISE
+
+
+def _crossing_level(terrain: Terrain, border: Border) -> float:
+    """The near level at the border's densest crossing, raised if the gap is wider than the spacing there."""
+    ends = terrain.ends(border.link)
+    stretch = max(border.gap / max(terrain.near_radii.item(end) for end in ends), 1)
+    return float(max(terrain.near_levels.item(end) for end in ends) + math.log(stretch))
+
+
+def _alignment(a: Group, b: Group, border: Border) -> float:
+    """The share of each side's local spread that points at the other, whichever is less.
+
+    It is high where two curves meet end to end. Chance often breaks a curve, but seldom opens a seam beside one.
+    """
+    crossing = a.terrain.points[list(a.terrain.ends(border.link))].sum(axis=0) / 2
+    sides = a.around(crossing), b.around(crossing)
+    means = [side.sum(axis=0) / len(side) for side in sides]
+    between, shares = means[0] - means[1], [_MOST_ALIGNMENT]
+    for side, mean in zip(sides, means):
+        offsets = side - mean
+        if total := np.vdot(offsets, offsets) * (between @ between):
+            shares.append(float(np.square(offsets @ between).sum() / total))
+    return min(shares)
 
 
 def _dip(a: Group, b: Group) -> float:
@@ -162,6 +122,6 @@ def _positions(a: Group, b: Group) -> Floats:
     metric /= between @ metric @ between
     positions: Floats = offsets @ (metric @ between)
     pulls = np.einsum("ij,ij->i", offsets @ metric, offsets)
-    positions[: len(a)] += pulls[: len(a)] / a.masses.sum()
-    positions[len(a) :] += 1 - pulls[len(a) :] / b.masses.sum()
+    positions[: len(a)] += pulls[: len(a)] / a.mass
+    positions[len(a) :] += 1 - pulls[len(a) :] / b.mass
     return positions
