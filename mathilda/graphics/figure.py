@@ -99,6 +99,8 @@ def _fill_with_one(figure: Any, picture: Value) -> None:
         margins = figure.bbox.height - axes.bbox.height
         _resize(figure, width, max(16, margins + min(axes.bbox.width * shape, 4 * width)))
     if shape:
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine("none")
         axes.set_box_aspect(shape)
 
 

@@ -105,7 +105,9 @@ def _add_legend(axes: Any, legend: Expr | None, side: Value) -> None:
     entries = entries_of(legend)[:_MOST_LEGEND_ENTRIES]
     if not entries:
         return
-    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.08 if axes.name == "3d" else 1.01, 0.5)}
+    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
+    if axes.name == "3d":
+        place = {"loc": "upper left"}
     columns = math.ceil(len(entries) / _LEGEND_ROWS)
     if side in (S.Below, S.Bottom):
         place, columns = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4}, min(len(entries), 4)

@@ -16,7 +16,7 @@ _WITHOUT_EFFECT = (
     "PerformanceGoal", "PlotRangePadding", "PlotTheme", "Spacings", "TicksStyle", "ViewPoint",
 )  # fmt: skip
 """Options of appearance that scripts often give, and that change nothing here."""
-_NUMERIC_CONSTANTS = (S.Pi, S.E, S.Degree, S.GoldenRatio)
+_NUMERIC_CONSTANTS = (S.Pi, S.E, S.Degree)
 
 
 def _rules(options: Mapping[str, Value]) -> list[Value]:
@@ -40,14 +40,18 @@ def exported_picture(value: Value, format: str, options: Mapping[str, Value]) ->
 
 def _drawable(ev: Evaluator, value: Value) -> Value:
     """The value with irrational numbers made reals and forms such as `Row` made text, as a renderer cannot evaluate."""
+    if value is S.GoldenRatio:
+        return (1 + 5**0.5) / 2
     if isinstance(value, Expr):
         if value.stamp == INERT or value.head is S.Graphics:
             return value
         if value.head in WRAPPERS and value.head not in (S.Style, S.Grid):
             return displayed(value)
+        args = [_drawable(ev, arg) for arg in value.args]
+        if any(new is not old for new, old in zip(args, value.args)):
+            return Expr(value.head, args)
         if not ev.attributes_of(value.head) & A.NUMERIC_FUNCTION:
-            args = [_drawable(ev, arg) for arg in value.args]
-            return value if all(new is old for new, old in zip(args, value.args)) else Expr(value.head, args)
+            return value
     elif not isinstance(value, Symbol) or value not in _NUMERIC_CONSTANTS:
         return value
     return real if type(real := ev.call(S.N, value)) is float else value
