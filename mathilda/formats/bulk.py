@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from mathilda.expr import INERT, LIST, Array, Expr, Packed
-from mathilda.formats.cells import INTEGER, REAL
+from mathilda.formats.cells import INTEGER, REAL, stripped
 from mathilda.formats.columns import Columns, table_of
 from mathilda.formats.layout import Sheet, column_marks, trimmed, typed_rows, warn_of_extra_headers, warn_of_footer
 from mathilda.formats.numbers import cell_value
@@ -94,7 +94,7 @@ def _typed(texts: pl.Series, mark: str | None, separator: str) -> Array | None:
     others = texts.filter(is_other := ~(is_integer | is_real))
     if others.str.contains('^ +"|\n').any() or (separator == " " and (others == "").any()):
         return None
-    values = {text: cell_value(text.strip().strip("\0"), mark) for text in others.unique().to_list()}
+    values = {text: cell_value(stripped(text), mark) for text in others.unique().to_list()}
     column = np.empty(len(texts), object)
     column[is_integer.to_numpy()] = integers.filter(is_integer).to_numpy()
     column[is_real.to_numpy()] = reals.filter(is_real).to_numpy()

@@ -28,6 +28,11 @@ _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _TYPOGRAPHY = str.maketrans("−–－’．，０１２３４５６７８９\u00a0\u202f\u2009", "---'.,0123456789   ")
 
 
+def stripped(text: str) -> str:
+    """A cell without the spaces or NULs that pad it."""
+    return text if text.startswith(VERBATIM) else text.strip().strip("\0")
+
+
 def plain_number(text: str) -> int | float | None:
     """A number as programs write it. Digits after a leading zero are a code, such as 007, and no number."""
     if (match := _NUMBER.fullmatch(text)) is None:

@@ -8,7 +8,7 @@ from io import StringIO
 from mathilda.evaluator import Decline
 from mathilda.expr import Association, Expr, Value, is_list, is_rule, listed, one_or_many, plain_list
 from mathilda.formats import bulk
-from mathilda.formats.cells import INTEGER, REAL, VERBATIM, cell_text
+from mathilda.formats.cells import INTEGER, REAL, VERBATIM, cell_text, stripped
 from mathilda.formats.layout import Sheet, table_in
 from mathilda.formats.settings import Settings
 from mathilda.formats.text import decoded, encoded
@@ -84,7 +84,7 @@ def _split(text: str, first_line: int, separator: str) -> Sheet:
     for row in reader:
         if reader.line_num > start + 1:
             _require_closed_quotes(source[start : reader.line_num], first_line + start, separator)
-        cells = [cell.strip().strip("\0") for cell in row]
+        cells = list(map(stripped, row))
         rows.append(list(filter(None, cells)) if separator == " " else cells)
         lines.append(first_line + start)
         start = reader.line_num

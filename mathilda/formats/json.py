@@ -74,7 +74,7 @@ def _plain(value: Value) -> Any:
     if is_list(value):
         pairs = [item.args for item in value.args if is_rule(item)]
         return _object(pairs) if 0 < len(pairs) == value.length else [_plain(item) for item in value.args]
-    if isinstance(value, Fraction | BigReal) and abs(exact(value)) <= LARGEST:
+    if isinstance(value, Fraction | BigReal) and -LARGEST <= exact(value) <= LARGEST:
         return float(exact(value))
     if has_head(value, S.Missing) or value in _CONSTANTS:
         return _CONSTANTS.get(value)

@@ -25,10 +25,12 @@ def read_xlsx(content: bytes, settings: Settings) -> Value:
             case ["Sheets"]:
                 return listed(names)
             case [] | ["Data"]:
-                return listed(_table(workbook.get_sheet_by_name(name), settings) for name in names)
+                return listed(
+                    _table(workbook.get_sheet_by_name(name, load_merged_cells=False), settings) for name in names
+                )
             case ["Data" | "Sheets", wanted] if wanted in names or wanted in range(1, len(names) + 1):
                 name = names[wanted - 1] if isinstance(wanted, int) else str(wanted)
-                return _table(workbook.get_sheet_by_name(name), settings)
+                return _table(workbook.get_sheet_by_name(name, load_merged_cells=False), settings)
     except CalamineError as error:
         raise Decline("xlsx", f"This is not a workbook that can be read: {error}.") from None
     asked, present = short_form(listed(settings.elements)), short_form(listed(names))

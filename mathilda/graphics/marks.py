@@ -58,7 +58,7 @@ def _lines(axes: Any, marks: Sequence[Mark]) -> None:
 
 
 def _areas(axes: Any, marks: Sequence[Mark]) -> None:
-    from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+    from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
     edges = [mark.style.edge or Style(_CLEAR, thickness=0) for mark in marks]
     areas = (Poly3DCollection if axes.name == "3d" else PolyCollection)(

@@ -1,6 +1,7 @@
 """One scene on Matplotlib's axes, with its frame, ticks, labels and legend."""
 
 import math
+import textwrap
 from itertools import pairwise
 from typing import Any
 
@@ -57,7 +58,9 @@ def add_panel(figure: Any, cell: Any, scene: Scene, room: tuple[float, float]) -
         axes.set_axisbelow(True)
         axes.grid(color="0.9", linewidth=0.6)
     if title := label_of(scene.option("PlotLabel")):
-        axes.set_title(title[0], **font(title[1], _TITLE_SIZE), wrap=True)
+        letters = max(int(room[0] / (_LETTER_WIDTH * _TITLE_SIZE)), 10)
+        wrapped = "\n".join(textwrap.fill(line, letters) for line in title[0].split("\n"))
+        axes.set_title(wrapped, **font(title[1], _TITLE_SIZE))
     _add_legend(axes, *legend_of(scene))
     return axes
 

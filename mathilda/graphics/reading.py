@@ -20,7 +20,7 @@ def malformed(value: Value, expected: str) -> Decline:
 def is_number(value: Value) -> bool:
     if type(value) is float:
         return abs(value) <= FARTHEST
-    return isinstance(value, Real) and abs(exact(value)) <= FARTHEST
+    return isinstance(value, Real) and -FARTHEST <= exact(value) <= FARTHEST
 
 
 def number(value: Any, least: float = -FARTHEST, most: float = FARTHEST) -> float:

@@ -112,6 +112,7 @@ def label_text(label: Value) -> str:
 def lettering(label: Value, style: Style) -> tuple[str, Style]:
     """The text of a label and its style."""
     while has_head(label, S.Style) and label.length:
-        label, style = label.args[0], styled(style, listed(label.args[1:]))
+        style = styled(style, listed(label.args[1:]))
+        label = label.args[0]
     text = label_text(label).expandtabs()
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text), style

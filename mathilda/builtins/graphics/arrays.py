@@ -24,6 +24,7 @@ from mathilda.graphics.reading import is_number, malformed, number
 from mathilda.memory import require_memory
 
 _MISSING_COLOUR = (0.75, 0.85, 0.75)
+_TRUTHS: dict[Value, Value] = {TRUE: 1, FALSE: 0}
 _BAR_STEPS = 64
 _BYTES_PER_CELL = 96
 
@@ -31,7 +32,7 @@ _BYTES_PER_CELL = 96
 def _cells(ev: Evaluator, matrix: Expr) -> Array:
     """Short rows are padded with gaps, and `True` and `False` are 1 and 0."""
     if type(matrix) is Expr and all(map(is_list, matrix.args)):
-        rows = [[{TRUE: 1, FALSE: 0}.get(cell, cell) for cell in one_or_many(row)] for row in matrix.args]  # type: ignore[call-overload]
+        rows = [[_TRUTHS.get(cell, cell) for cell in one_or_many(row)] for row in matrix.args]
         width = max(map(len, rows), default=0)
         matrix = listed(listed(row + [NONE] * (width - len(row))) for row in rows)
     if (cells := doubles(ev, matrix)).ndim != 2 or not cells.size:

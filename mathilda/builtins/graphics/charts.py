@@ -158,7 +158,7 @@ def bar_chart(ev: Evaluator, data: Compound, **options: Value) -> Value:
     """
     sets, is_nested = _data_sets(ev, data)
     groups = [each.tolist() for each in sets] if is_nested else [[height] for height in sets[0].tolist()]
-    members = max(map(len, groups), default=1)
+    members = max([1, *map(len, groups)])
     setting = options.pop("ChartStyle", options.pop("PlotStyle", None))
     by_bar = not is_nested and (is_list(setting) or isinstance(setting, str) or "ChartLegends" in options)
     styles = series_styles(len(groups) if by_bar else members, setting)

@@ -39,7 +39,7 @@ from mathilda.graphics.styles import MARKERS
 from mathilda.syntax import short_form
 
 LINE_WIDTH = call(S.AbsoluteThickness, 1.6)
-_GLYPHS: dict[Value, str] = dict(zip("●■◆▲▼+×★", MARKERS)) | {"o": "Circle", "x": "Cross", "*": "Star"}
+_GLYPHS: dict[Value, str] = dict(zip("●■◆▲▼+×★ox*", [*MARKERS, "Circle", "Cross", "Star"]))
 
 
 def _series(ev: Evaluator, data: Compound, dimensions: int) -> tuple[list[Array], list[Value] | None]:

@@ -1,5 +1,6 @@
 """Pictures"""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from mathilda.builtins.graphics.primitives import PICTURE_OPTIONS
@@ -41,7 +42,7 @@ def exported_picture(value: Value, format: str, options: Mapping[str, Value]) ->
 def _drawable(ev: Evaluator, value: Value) -> Value:
     """The value with irrational numbers made reals and forms such as `Row` made text, as a renderer cannot evaluate."""
     if value is S.GoldenRatio:
-        return (1 + 5**0.5) / 2
+        return (1 + math.sqrt(5)) / 2
     if isinstance(value, Expr):
         if value.stamp == INERT or value.head is S.Graphics:
             return value
