@@ -9,6 +9,6 @@ clouds             normal clouds, which overlap with no valley between them
 criteria           the choice under a criterion of the user's
 """
 
-from mathilda.cluster.choice.search import automatic_count, choose
+from mathilda.cluster.choice.search import automatic_count, choose, part_by_valleys
 
-__all__ = ["automatic_count", "choose"]
+__all__ = ["automatic_count", "choose", "part_by_valleys"]

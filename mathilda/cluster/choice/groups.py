@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.arrays import Floats, Ints, Numbers
 from mathilda.cluster.choice.terrain import DENSITY_NEIGHBOURS, Terrain
 
 _CORE_SHARE = 0.1
@@ -24,11 +24,14 @@ class Border(NamedTuple):
 
 @dataclass
 class Group:
-    """Elements that have been merged."""
+    """Elements that have been merged. The fields cost nothing to keep up; the rest is worked out on need."""
 
     terrain: Terrain
     members: Ints
+    mass: float
+    near_levels: float  # summed by mass
     growth: float  # summed over the members
+    first_growth: float  # likewise
     longest_step: float  # of those that hold it together
     width: float = 0.0  # of the widest border that was merged away inside it
 
@@ -37,9 +40,16 @@ class Group:
 
     def merged(self, other: "Group", border: Border) -> "Group":
         """The union of two groups."""
-        members, growth = np.concatenate([self.members, other.members]), self.growth + other.growth
-        longest_step = max(self.longest_step, other.longest_step, border.gap)
-        return Group(self.terrain, members, growth, longest_step, max(self.width, other.width, border.width))
+        return Group(
+            self.terrain,
+            np.concatenate([self.members, other.members]),
+            self.mass + other.mass,
+            self.near_levels + other.near_levels,
+            self.growth + other.growth,
+            self.first_growth + other.first_growth,
+            max(self.longest_step, other.longest_step, border.gap),
+            max(self.width, other.width, border.width),
+        )
 
     def around(self, point: Floats) -> Floats:
         """The offsets from a point of the members nearest to it."""
@@ -55,10 +65,6 @@ class Group:
         return self.terrain.masses[self.members]
 
     @cached_property
-    def mass(self) -> float:
-        return float(self.masses.sum())
-
-    @cached_property
     def mean(self) -> Floats:
         mean: Floats = self.masses @ self.terrain.points.take(self.members, axis=0) / self.mass
         return mean
@@ -72,9 +78,9 @@ class Group:
         """The root mean square offset, but no less than half the longest step, which a chart may have shrunk."""
         return max(math.sqrt(np.vdot(self.offsets, self.offsets) / len(self)), self.longest_step / 2)
 
-    @cached_property
+    @property
     def near_level(self) -> float:
-        return float(self.masses @ self.terrain.near_levels[self.members] / self.mass)
+        return self.near_levels / self.mass
 
     @cached_property
     def core_level(self) -> float:
@@ -89,6 +95,11 @@ class Group:
         return float(lengths @ levels / (math.sqrt((lengths @ lengths) * (levels @ levels)) or 1.0))
 
 
-def members_of(labels: Ints) -> list[Ints]:
-    """The elements of each cluster."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+def groups_of(terrain: Terrain, labels: Ints, steps: Numbers | None = None) -> list[Group]:
+    """A group for each label, given the length of the step that holds each element in it."""
+    sizes = np.bincount(labels)
+    members, longest = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1]), np.zeros(len(sizes))
+    np.maximum.at(longest, labels, 0 if steps is None else steps)
+    summed = terrain.masses, terrain.masses * terrain.near_levels, terrain.growths, terrain.first_growths
+    sums = [np.bincount(labels, values).tolist() for values in summed]
+    return [Group(terrain, *fields) for fields in zip(members, *sums, longest.tolist())]

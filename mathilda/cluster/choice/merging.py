@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Ints
-from mathilda.cluster.choice.groups import Border, Group, members_of
+from mathilda.cluster.choice.groups import Border, groups_of
 from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.choice.valleys import LEAST_WIDTH, evidence
 from mathilda.cluster.forest import components
@@ -66,10 +66,7 @@ class _Merger:
         starts, ends, steps = terrain.uphill()
         slopes = components(len(terrain), starts, ends)
         self.uphill, self.links = (starts, ends), terrain.links
-        longest = np.zeros(slopes.max() + 1)
-        np.maximum.at(longest, slopes[starts], steps)
-        parts = zip(members_of(slopes), np.bincount(slopes, terrain.growths).tolist(), longest.tolist())
-        self.groups = {number: Group(terrain, *part) for number, part in enumerate(parts)}
+        self.groups = dict(enumerate(groups_of(terrain, slopes, np.bincount(starts, steps, len(terrain)))))
         self.borders = _borders(terrain, slopes)
         self.order = _Order(_DENSITY_WEIGHT * terrain.dimension(terrain.growths.mean()), _SIZE_WEIGHT, 0.0)
         self.queue: list[tuple[float, int, int]] = []

@@ -36,6 +36,14 @@ def choose(space: Space, request: Request) -> Clustering:
     return replace(answer, labels=answer.labels[found.leaders])
 
 
+def part_by_valleys(space: Space, request: Request) -> Clustering:
+    """The clusters of two or more distinct elements by valleys alone, whatever their number and the criterion."""
+    found, request = survey(space, request), replace(request, criterion=None)
+    count = request.count.settle(lambda: found.merges.count)
+    answer = _with_count(found, request, count) if count <= found.merges.count else _finer_cut(found, count)
+    return Clustering(answer.labels[found.leaders])
+
+
 def automatic_count(space: Space, request: Request) -> int:
     """The number of clusters that the default method finds in distinct elements when no count is given."""
     return 1 if len(space) == 1 else int(choose(space, replace(request, count=Count(), options={})).labels.max()) + 1
@@ -64,23 +72,27 @@ def _with_count(found: Survey, request: Request, count: int) -> Clustering:
     clouds = Clouds(terrain, request)
     if request.goal == "Speed" or not clouds.can_fit(count) or not are_round(terrain, valleys.labels):
         return valleys
-    return _cleanest(terrain, count, [valleys], Clustering(clouds.mixture(valleys.labels), VALLEYS))
+    return _cleanest(terrain, count, valleys, Clustering(clouds.mixture(valleys.labels), VALLEYS))
 
 
 def _beyond_valleys(found: Survey, request: Request, count: int) -> Clustering:
     """More clusters than valleys part: by fainter valleys, by narrow borders or by clouds, whichever leaks least."""
     terrain, clouds = found.terrain, Clouds(found.terrain, request)
-    cuts = [Clustering(merges.cut(count), VALLEYS) for merges in (found.merges, merge_evenly(terrain))]
+    cut = _finer_cut(found, count)
     if not clouds.can_fit(count):
-        return _cleanest(terrain, count, cuts, _means(found, clouds, count))
-    mixture = Clustering(clouds.mixture(cuts[0].labels, clouds.means(count)), MIXTURE)
+        return _cleanest(terrain, count, cut, _means(found, clouds, count))
+    mixture = Clustering(clouds.mixture(cut.labels, clouds.means(count)), MIXTURE)
     is_cloudy = mixture.labels.max() + 1 == count and _hidden_clouds(found, request) is not None
-    return mixture if is_cloudy else _cleanest(terrain, count, cuts, mixture)
+    return mixture if is_cloudy else _cleanest(terrain, count, cut, mixture)
 
 
-def _cleanest(terrain: Terrain, count: int, cuts: list[Clustering], model: Clustering) -> Clustering:
-    """The partition that leaks least. A model's is given an allowance if its clusters are round."""
-    cut = min(cuts, key=lambda each: terrain.leakage(each.labels))
+def _finer_cut(found: Survey, count: int) -> Clustering:
+    cuts = found.merges.cut(count), merge_evenly(found.terrain).cut(count)
+    return Clustering(min(cuts, key=found.terrain.leakage), VALLEYS)
+
+
+def _cleanest(terrain: Terrain, count: int, cut: Clustering, model: Clustering) -> Clustering:
+    """The partition that leaks less. A model's is given an allowance if its clusters are round."""
     if model.labels.max() + 1 < count:
         return cut
     allowance = _LEAKAGE_ALLOWED if are_round(terrain, model.labels) else 1

@@ -35,13 +35,14 @@ def survey(space: Space, request: Request) -> Survey:
     """
     size = int((_SAMPLED if space.metric else _SAMPLED_UNDER_A_FUNCTION) * _EFFORTS[request.goal])
     most = size * (_MOST_GROWTH if _is_cheap(space) and request.goal != "Speed" else 1)
-    size = max(size, 4 * request.count.n if request.count.mode is Mode.EXACTLY else 0)
+    size = first_size = max(size, 4 * request.count.n if request.count.mode is Mode.EXACTLY else 0)
     order, rng = space.canonical_order(), request.random()
     while len(space) > 2 * size:
         members = order[np.sort(rng.choice(len(space), size, replace=False))]
         terrain = Terrain(space.subset(members))
         merges = merge_peaks(terrain)
-        if size >= most or (merges.count > 1 and _ENOUGH_PER_CLUSTER * (merges.count + merges.near_misses) <= size):
+        is_crowded = _ENOUGH_PER_CLUSTER * (merges.count + merges.near_misses) > size
+        if size >= most or not (is_crowded or (merges.count == 1 and size == first_size)):
             return _extend(space, order, members, terrain, merges)
         size *= _GROWTH
     terrain = Terrain(space.subset(order))

@@ -12,7 +12,8 @@ from mathilda.cluster.forest import components
 from mathilda.cluster.spaces.base import Space
 
 DENSITY_NEIGHBOURS, LINKED_NEIGHBOURS, UPHILL_NEIGHBOURS = 32, 10, 3
-_LONGEST_STEP = 3  # in lengths from the step's end to its own nearest neighbour
+LEAST_JUMP, SURPRISE = 1.5, 10.0  # that make a gap: a ratio of lengths, and minus the logarithm of its chance
+_LONGEST_STEP = 3.01  # in lengths from the step's end to its own nearest neighbour
 _SHORTEST = 1e-12  # of the median length to the last neighbour: distinct elements may be at distance 0
 _FAINT = 50  # beyond this exponent a strength falls slowly, so that it stays a positive double
 
@@ -54,9 +55,12 @@ class Terrain:
     @cached_property
     def growths(self) -> Floats:
         """For each element, an estimate of 1 / dimension from how its neighbours recede (Levina and Bickel 2004)."""
-        near = self.lengths[:, : self.degree]
-        growths: Floats = np.log(near[:, -1:] / near).sum(axis=1) / max(self.degree - 1, 1)
-        return growths
+        return _growths(self.lengths[:, : self.degree])
+
+    @cached_property
+    def first_growths(self) -> Floats:
+        """The same from the very nearest neighbours, which even a tiny cluster holds."""
+        return _growths(self.lengths[:, :UPHILL_NEIGHBOURS])
 
     def dimension(self, growth: float) -> float:
         """The dimension of elements with this mean growth."""
@@ -91,6 +95,23 @@ class Terrain:
         exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
         return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
 
+    @cached_property
+    def chasm(self) -> float:
+        """A length that parts the spanning tree's edges into a short majority and far longer ones, or else infinity.
+
+        The log ratio of the j-th longest volume to the next, times j, is at worst exponential (Renyi 1953). The
+        shortest edge is taken off first, so that the steps between whole numbers are no jumps. Most of the parts must
+        hold several elements, or else the long edges are those of one sparse cluster.
+        """
+        edges = np.maximum(self.space.tree.lengths, self._shortest)
+        middle = (len(edges) - 1) // 2
+        shorter, longer = edges[middle:-1], edges[middle + 1 :]
+        jumps = np.maximum((longer - edges[0]) / shorter, 1)
+        cuts, limits = np.arange(len(jumps), 0, -1), longer * (1 - 1e-9)
+        surprises = cuts * np.log(jumps) * min(self.dimension(self.first_growths.mean()), 2)
+        loners = len(self) - np.searchsorted(np.sort(self.lengths[:, 0]), limits)
+        return float(limits[(jumps > LEAST_JUMP) & (surprises > SURPRISE) & (2 * loners < cuts)].min(initial=np.inf))
+
     def ends(self, link: int) -> tuple[int, int]:
         """The two elements that a link joins."""
         return self.links.first.item(link), self.links.second.item(link)
@@ -99,7 +120,9 @@ class Terrain:
         """Steps, shortest first, from elements to a denser one close by. Of equal densities, the earlier is denser."""
         ranks = np.argsort(np.argsort(self.levels, kind="stable"))
         near, lengths = self.neighbours[:, :UPHILL_NEIGHBOURS], self.lengths[:, :UPHILL_NEIGHBOURS]
-        allowed = (ranks[near] < ranks[:, None]) & (lengths <= _LONGEST_STEP * self.lengths[near, 0])
+        allowed = (ranks[near] < ranks[:, None]) & (
+            lengths < np.minimum(_LONGEST_STEP * self.lengths[near, 0], self.chasm)
+        )
         starts = np.flatnonzero(allowed.any(axis=1))
         places = allowed[starts].argmax(axis=1)
         order = np.argsort(lengths[starts, places], kind="stable")
@@ -111,3 +134,8 @@ class Terrain:
         ends, leaving = labels[np.append(first, second)], strengths * (labels[first] != labels[second])
         totals = np.bincount(ends, np.tile(strengths, 2))
         return float((np.bincount(ends, np.tile(leaving, 2)) / totals).sum())
+
+
+def _growths(lengths: Floats) -> Floats:
+    growths: Floats = np.log(lengths[:, -1:] / lengths).sum(axis=1) / max(lengths.shape[1] - 1, 1)
+    return growths

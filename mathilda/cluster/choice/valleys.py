@@ -9,19 +9,18 @@ import math
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.choice.groups import Border, Group, members_of
-from mathilda.cluster.choice.terrain import Terrain
+from mathilda.cluster.choice.groups import Border, Group, groups_of
+from mathilda.cluster.choice.terrain import LEAST_JUMP, SURPRISE, Terrain
 
 LEAST_WIDTH = 0.1  # of a border: narrower ones are no surer
 _FAR = 4.0  # in radii of the wider group
-_LEAST_GAP, _GAP_SURPRISE = 1.5, 10.0  # in longest steps within the groups; minus the logarithm of a chance
 _FEWEST_FOR_DENSITY = 12
 _NECK_SURPRISE = 14.0
 _CHANCE_THINNING, _PER_ALIGNMENT, _PER_NOISE = 0.3, 3.0, 3.0
 _MOST_ALIGNMENT = 0.7
 _DIP_SCORE, _ROUND, _PER_ROUNDNESS, _PER_NECK = 3.0, 0.8, 2.0, 0.25
 _NEARLY_ROUND = 0.7
-_FAINT = 0.5  # evidence that cannot reach this is not worth the work of measuring exactly
+_FAINT = 0.6  # evidence that cannot reach this is not worth the work of measuring exactly
 _BANDWIDTHS = np.array([0.072, 0.144])  # in lengths between the two means
 _BINS = 24  # between the two means, and as many again on each side
 _SQUARED_OFFSETS = np.square(np.subtract.outer(np.arange(3 * _BINS), np.arange(3 * _BINS)) / _BINS)
@@ -29,42 +28,49 @@ _SQUARED_OFFSETS = np.square(np.subtract.outer(np.arange(3 * _BINS), np.arange(3
 
 def are_round(terrain: Terrain, labels: Ints) -> bool:
     """Whether most of the clusters thin out from their middle, as normal clouds do."""
-    groups = [Group(terrain, members, 0.0, 0.0) for members in members_of(labels)]
-    return bool(np.median([group.roundness for group in groups]) >= _ROUND)
+    return bool(np.median([group.roundness for group in groups_of(terrain, labels)]) >= _ROUND)
 
 
 def evidence(a: Group, b: Group, border: Border) -> float:
-    """The strongest sign of a valley between two groups, in time linear in their size."""
-    dimension = a.terrain.dimension((a.growth + b.growth) / (len(a) + len(b)))
-    gap, fewest = _gap(a, b, border, dimension), min(a.mass, b.mass)
+    """The strongest sign of a valley between two groups, in time linear in their size, and mostly in the smaller's."""
+    gap, fewest = _gap(a, b, border), min(a.mass, b.mass)
     if gap >= 1 or fewest < _FEWEST_FOR_DENSITY:
         return gap
-    neck, roundness = _neck(a, b, border, dimension), min(a.roundness, b.roundness)
+    dimension = a.terrain.dimension((a.growth + b.growth) / (len(a) + len(b)))
+    neck, chance = _neck(a, b, border, dimension), _CHANCE_THINNING + _PER_NOISE / math.sqrt(fewest)
     thinning = neck + dimension * max(_crossing_level(a.terrain, border) - max(a.near_level, b.near_level), 0)
-    chance = _CHANCE_THINNING + _PER_NOISE / math.sqrt(fewest)
-    support = roundness + dimension * (border.level - max(a.core_level, b.core_level)) + _PER_NECK * neck
-    alignment = _alignment(a, b, border) if thinning > _FAINT * chance or support > _FAINT else _MOST_ALIGNMENT
+
+    def support(*groups: Group) -> float:
+        depth = dimension * (border.level - max(group.core_level for group in groups))
+        return min(group.roundness for group in groups) + depth + _PER_NECK * neck
+
+    if thinning < chance and (support(min(a, b, key=len)) < _FAINT or support(a, b) < _FAINT):
+        return max(gap, thinning / (chance + _PER_ALIGNMENT * _MOST_ALIGNMENT / 2))
+    alignment, roundness = _alignment(a, b, border), min(a.roundness, b.roundness)
     sign = max(gap, thinning / (chance + _PER_ALIGNMENT * alignment))
-    support /= _ROUND + (alignment if roundness < _NEARLY_ROUND else 0)  # the halves of a bent shape dip too
-    if sign >= 1 or support <= max(sign, _FAINT):
+    trust = support(a, b) / (_ROUND + alignment * (roundness < _NEARLY_ROUND))  # the halves of a bent shape dip too
+    if sign >= 1 or trust <= max(sign, _FAINT):
         return sign
-    return max(sign, min(support, (_dip(a, b) + _PER_ROUNDNESS * (roundness - _ROUND)) / _DIP_SCORE))
+    return max(sign, min(trust, (_dip(a, b) + _PER_ROUNDNESS * (roundness - _ROUND)) / _DIP_SCORE))
 
 
-def _gap(a: Group, b: Group, border: Border, dimension: float) -> float:
+def _gap(a: Group, b: Group, border: Border) -> float:
     """Empty space, far wider than the groups or too wide to be one of their steps.
 
     In a Poisson process the volumes that steps span are exponential, so m of them are all under 1 / c of another with
     chance m! c! / (m + c)!.
     """
+    if border.gap > a.terrain.chasm:
+        return 1.0
     longest_step = max(a.longest_step, b.longest_step)
-    if border.gap <= _LEAST_GAP * longest_step:
+    if border.gap <= LEAST_JUMP * longest_step:
         return 0.0
     if border.gap > _FAR * max(a.radius, b.radius, a.terrain.spacing):
         return 1.0
+    dimension = a.terrain.dimension(min(a.growth + b.growth, a.first_growth + b.first_growth) / (len(a) + len(b)))
     steps = 2 * min(len(a), len(b)) - 2
     volume = math.exp(min(dimension * math.log(border.gap / (longest_step or border.gap)), 25))
-    return (math.lgamma(steps + volume + 1) - math.lgamma(steps + 1) - math.lgamma(volume + 1)) / _GAP_SURPRISE
+    return (math.lgamma(steps + volume + 1) - math.lgamma(steps + 1) - math.lgamma(volume + 1)) / SURPRISE
 
 
 def _neck(a: Group, b: Group, border: Border, dimension: float) -> float:
