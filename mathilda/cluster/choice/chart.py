@@ -33,6 +33,15 @@ def chart(space: Space, ranking: Ints) -> Floats:
     return points @ (landmarks.T @ axes / np.sqrt(variances))
 
 
+def remainders(space: Space, points: Floats) -> Floats:
+    """The squared length of the part of each vector that its chart leaves out."""
+    if not (isinstance(space, VectorSpace) and has_coordinates(space) and space.dimension > points.shape[1]):
+        return np.zeros(len(space))
+    whole = np.square(space.coordinates - space.coordinates.mean(axis=0)).sum(axis=1)
+    squares: Floats = np.maximum(whole - np.square(points).sum(axis=1), 0)
+    return squares
+
+
 def _scaling(space: Space, landmarks: Ints) -> Floats:
     """Classical scaling from the lengths to landmarks alone (de Silva and Tenenbaum 2004)."""
     lengths = space.lengths(space.subset(landmarks))

@@ -47,6 +47,10 @@ class Clouds:
         fits = [self._fit(labels) for labels in starts]
         return self._labels(min(fits, key=lambda fit: em.information(self._cloud, fit)) if fits[1:] else fits[0])
 
+    def is_better(self, labels: Ints, than: Ints) -> bool:
+        """Whether the mixture that EM reaches from one set of labels has a lower BIC than that from the other."""
+        return em.information(self._cloud, self._fit(labels)) < em.information(self._cloud, self._fit(than))
+
     def hidden(self) -> Ints | None:
         """The labels of a few clouds that describe the data far better than one does, and about as well as many.
 

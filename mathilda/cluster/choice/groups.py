@@ -90,7 +90,8 @@ class Group:
     @cached_property
     def roundness(self) -> float:
         """The correlation of sparseness with length from the mean: near 1 for a cloud, near 0 for a band or a curve."""
-        lengths, levels = np.sqrt(np.einsum("ij,ij->i", self.offsets, self.offsets)), self.terrain.levels[self.members]
+        squares = np.einsum("ij,ij->i", self.offsets, self.offsets) + self.terrain.remainders[self.members]
+        lengths, levels = np.sqrt(squares), self.terrain.levels[self.members]
         lengths, levels = lengths - lengths.sum() / len(self), levels - levels.sum() / len(self)
         return float(lengths @ levels / (math.sqrt((lengths @ lengths) * (levels @ levels)) or 1.0))
 

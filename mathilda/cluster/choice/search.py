@@ -10,7 +10,7 @@ from mathilda.cluster.choice.criteria import best_under
 from mathilda.cluster.choice.merging import merge_evenly
 from mathilda.cluster.choice.survey import Survey, survey
 from mathilda.cluster.choice.terrain import Terrain
-from mathilda.cluster.choice.valleys import are_round
+from mathilda.cluster.choice.valleys import are_all_nearly_round, are_round
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.gaps import cut_tree
 from mathilda.cluster.method import Clustering, Count, Mode, Request
@@ -22,6 +22,7 @@ _MOST_FOR_GAPS = 20
 _MOST_SHAPELESS = 4  # distinct values that are too few to have a shape
 _BULK = 0.9  # one cluster with this share of the elements has only strays beside it
 _LEAKAGE_ALLOWED = 2.5  # a border that was drawn along the links' own weak spots is flattered by about this factor
+_RETRIED_VALLEYS = {"Speed": 0, None: 5, "Quality": 20}
 _COUNTS_TRIED = {"Speed": 6, None: 10, "Quality": 20}
 
 
@@ -56,7 +57,7 @@ def _without_count(found: Survey, request: Request) -> Clustering:
         return best_under(request.criterion, terrain.space, [_rivals(found, request, n) for n in range(2, most + 1)])
     if count == 1 and len(terrain) <= _MOST_SHAPELESS:
         return Clustering(np.arange(len(terrain)), GAPS)
-    return _hidden_clouds(found, request) or _with_count(found, request, count)
+    return _hidden_clouds(found, request) or _shallow_valleys(found, request) or _with_count(found, request, count)
 
 
 def _with_count(found: Survey, request: Request, count: int) -> Clustering:
@@ -97,6 +98,22 @@ def _cleanest(terrain: Terrain, count: int, cut: Clustering, model: Clustering) 
         return cut
     allowance = _LEAKAGE_ALLOWED if are_round(terrain, model.labels) else 1
     return model if terrain.leakage(model.labels) <= allowance * terrain.leakage(cut.labels) else cut
+
+
+def _shallow_valleys(found: Survey, request: Request) -> Clustering | None:
+    """More clusters, if clouds were merged across valleys that only just failed, and a mixture bears those out."""
+    terrain, merges, answer = found.terrain, found.merges, None
+    clouds = Clouds(terrain, request)
+    for count in range(merges.count + 1, merges.count + 1 + min(merges.near_misses, _RETRIED_VALLEYS[request.goal])):
+        cut = Clustering(merges.cut(count), VALLEYS)
+        if not (clouds.can_fit(count) and are_all_nearly_round(terrain, cut.labels)):
+            break
+        if not clouds.is_better(cut.labels, merges.cut(count - 1)):
+            break
+        if (chosen := _cleanest(terrain, count, cut, Clustering(clouds.mixture(cut.labels), MIXTURE))) is cut:
+            break
+        answer = chosen
+    return answer
 
 
 def _hidden_clouds(found: Survey, request: Request) -> Clustering | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.choice.chart import chart
+from mathilda.cluster.choice.chart import chart, remainders
 from mathilda.cluster.forest import components
 from mathilda.cluster.spaces.base import Space
 
@@ -51,6 +51,11 @@ class Terrain:
         charted = np.linalg.norm(points - points[self.neighbours[:, -1]], axis=1).sum()
         is_whole = points.shape[1] == getattr(self.space, "dimension", 0)
         return points * (self.lengths[:, -1].sum() / charted) if is_whole and charted else points
+
+    @cached_property
+    def remainders(self) -> Floats:
+        """The squared length of what `points` leave out."""
+        return remainders(self.space, self.points)
 
     @cached_property
     def growths(self) -> Floats:

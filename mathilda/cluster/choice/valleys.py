@@ -31,6 +31,11 @@ def are_round(terrain: Terrain, labels: Ints) -> bool:
     return bool(np.median([group.roundness for group in groups_of(terrain, labels)]) >= _ROUND)
 
 
+def are_all_nearly_round(terrain: Terrain, labels: Ints) -> bool:
+    """Whether no cluster is a band, a curve or a scatter of noise."""
+    return all(group.roundness >= _NEARLY_ROUND for group in groups_of(terrain, labels))
+
+
 def evidence(a: Group, b: Group, border: Border) -> float:
     """The strongest sign of a valley between two groups, in time linear in their size, and mostly in the smaller's."""
     gap, fewest = _gap(a, b, border), min(a.mass, b.mass)
@@ -41,14 +46,14 @@ def evidence(a: Group, b: Group, border: Border) -> float:
     thinning = neck + dimension * max(_crossing_level(a.terrain, border) - max(a.near_level, b.near_level), 0)
 
     def support(*groups: Group) -> float:
-        depth = dimension * (border.level - max(group.core_level for group in groups))
+        depth = dimension * max(border.level - max(group.core_level for group in groups), 0)
         return min(group.roundness for group in groups) + depth + _PER_NECK * neck
 
     if thinning < chance and (support(min(a, b, key=len)) < _FAINT or support(a, b) < _FAINT):
         return max(gap, thinning / (chance + _PER_ALIGNMENT * _MOST_ALIGNMENT / 2))
     alignment, roundness = _alignment(a, b, border), min(a.roundness, b.roundness)
     sign = max(gap, thinning / (chance + _PER_ALIGNMENT * alignment))
-    trust = support(a, b) / (_ROUND + alignment * (roundness < _NEARLY_ROUND))  # the halves of a bent shape dip too
+    trust = support(a, b) / (_NEARLY_ROUND if roundness >= _NEARLY_ROUND else _ROUND + alignment)  # bends dip too
     if sign >= 1 or trust <= max(sign, _FAINT):
         return sign
     return max(sign, min(trust, (_dip(a, b) + _PER_ROUNDNESS * (roundness - _ROUND)) / _DIP_SCORE))
