@@ -5,6 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from mathilda.builtins.reference import help_of
+from mathilda.cluster import all_methods
+from mathilda.cluster.method import MODE_SPELLINGS, Method
 from mathilda.evaluator import A, Evaluator
 from mathilda.evaluator.registry import BUILTINS
 from mathilda.expr import S, Symbol, one_or_many
@@ -29,6 +31,18 @@ def _entry(ev: Evaluator, name: Symbol) -> str:
     return "\n\n".join(filter(None, [f"### {name}", usage, " ".join(facts), session and f"```\n{session}\n```"]))
 
 
+def _method(method: Method) -> str:
+    counts = ", ".join(f"`{MODE_SPELLINGS[mode]}`" for mode in method.modes)
+    blocks = [f'## "{method.name}"', f"It {method.doc}. Counts: {counts}. Data: {method.needs.value}."]
+    rows = [
+        f"| {' or '.join(f'`{name}`' for name in (option.name, *option.aliases))} | {option.kind.description} "
+        f"| {'Automatic' if option.default is None else option.default} | {option.doc} |"
+        for option in method.options
+    ]
+    table = ["| Suboption | Value | Default | Meaning |", "|---|---|---|---|", *rows]
+    return "\n\n".join(blocks + ["\n".join(table)] * bool(rows))
+
+
 def pages() -> dict[str, str]:
     """The text of each page, by its file's name."""
     ev = Evaluator(print, print)
@@ -46,6 +60,8 @@ def pages() -> dict[str, str]:
             blocks += [f"## {_title(section)}", *(_entry(ev, name) for name in names)]
             index.append(f"**{_title(section)}:** {', '.join(f'`{name}`' for name in names)}")
         written[file] = "\n\n".join(blocks) + "\n"
+    index.append("## [The methods of FindClusters and their suboptions](methods.md)")
+    written["methods.md"] = "\n\n".join(["# Methods and suboptions", *map(_method, all_methods().values())]) + "\n"
     return written | {"README.md": "\n\n".join(index) + "\n"}
 
 

@@ -63,6 +63,11 @@ def run_chunks(
     return in_parallel(lambda chunk: chosen(chunk.start, chunk.stop, *args), chunks)
 
 
+def is_compiling() -> bool:
+    """Whether this process has already paid for loading Numba."""
+    return bool(_compiled)
+
+
 def _choose(function: Function, work: float, args: tuple[object, ...]) -> Function:
     """The plain function for exact numbers and for little work, summed over calls; otherwise the compiled one."""
     if any(isinstance(arg, np.ndarray) and arg.dtype.hasobject for arg in args):

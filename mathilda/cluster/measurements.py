@@ -23,7 +23,6 @@ from mathilda.cluster.threads import in_parallel, spans
 
 _BLOCK_ENTRIES = 2**19
 _LEAST_BLOCK_ROWS = 16
-_BLOCKS_PER_BATCH = 16  # nested parallel tasks hold their arrays until the outer call ends
 
 
 class _Partition:
@@ -51,8 +50,7 @@ class _Partition:
 
         blocks = spans(len(self.space), max(_BLOCK_ENTRIES // len(self.space), _LEAST_BLOCK_ROWS))
         if isinstance(self.space, VectorSpace):
-            batches = (in_parallel(summarise, blocks[some]) for some in spans(len(blocks), _BLOCKS_PER_BATCH))
-            return np.concatenate([part for batch in batches for part in batch])
+            return np.concatenate(in_parallel(summarise, blocks))
         return np.concatenate([summarise(rows) for rows in blocks])
 
 

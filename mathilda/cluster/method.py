@@ -26,7 +26,7 @@ class Mode(Flag):
     ANY = AUTOMATIC | UP_TO | EXACTLY
 
 
-_SPELLINGS = {Mode.AUTOMATIC: "Automatic", Mode.UP_TO: "UpTo[n]", Mode.EXACTLY: "n"}
+MODE_SPELLINGS = {Mode.AUTOMATIC: "Automatic", Mode.UP_TO: "UpTo[n]", Mode.EXACTLY: "n"}
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Count:
 class Needs(Enum):
     """What a method needs of its space."""
 
-    DISTANCES = auto()
-    COORDINATES = auto()  # a VectorSpace under any distance
-    EUCLIDEAN = auto()  # a VectorSpace under EuclideanDistance, SquaredEuclideanDistance or ManhattanDistance
+    DISTANCES = "any elements under any distance"
+    COORDINATES = "numbers or vectors under any builtin distance"
+    EUCLIDEAN = "numbers or vectors under the Euclidean, squared Euclidean or Manhattan distance"
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,8 @@ class Method:
     def check(self, space: Space, count: Count) -> None:
         """Decline a count mode that the method lacks, or a space that it cannot work in."""
         if count.mode not in self.modes:
-            modes = " or ".join(f"FindClusters[data, {_SPELLINGS[mode]}, ...]" for mode in self.modes)
-            raise Decline("mode", f'"{self.name}" does not take the count {_SPELLINGS[count.mode]}. Use {modes}.')
+            modes = " or ".join(f"FindClusters[data, {MODE_SPELLINGS[mode]}, ...]" for mode in self.modes)
+            raise Decline("mode", f'"{self.name}" does not take the count {MODE_SPELLINGS[count.mode]}. Use {modes}.')
         if self.needs is Needs.DISTANCES:
             return
         if not isinstance(space, VectorSpace):

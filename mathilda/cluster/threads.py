@@ -36,12 +36,12 @@ def in_parallel(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if len(items) < 2 or (threads := thread_count()) == 1:
         return [task(item) for item in items]
     results: dict[int, R] = {}
-    waiting = iter(range(len(items)))
+    waiting, shared = iter(range(len(items))), [task]
 
     def work() -> None:
         try:
             for position in waiting:
-                results[position] = task(items[position])
+                results[position] = shared[0](items[position])
         finally:
             deque(waiting, maxlen=0)
 
@@ -50,7 +50,8 @@ def in_parallel(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
     for helper in helpers:
         if not helper.cancel():
             helper.result()
-    return [results[position] for position in range(len(items))]
+    shared.clear()  # a cancelled helper stays in the pool's queue, and must not keep the task's arrays alive
+    return [results.pop(position) for position in range(len(items))]
 
 
 def serial_blas() -> AbstractContextManager[object]:

@@ -109,7 +109,7 @@ def is_large(value: Value) -> bool:
         if type(value) is Packed:
             return True
         size *= value.length
-        value = value.args[0]
+        value = value.part(0)
     return worth_packing(size)
 
 
@@ -129,7 +129,7 @@ def as_array(value: Value) -> Array | None:
     """The array of a rectangular list of machine integers alone or machine reals alone. Never write to it."""
     if type(value) is Packed:
         return value.array
-    if not is_list(value) or not value.args:
+    if type(value) is not Expr or value.head is not LIST or not value.args:
         return None
     import numpy as np
 

@@ -8,8 +8,8 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from mathilda.expr import INERT, LIST, Array, Expr, Packed
+from mathilda.expr.columns import Columns, table_of
 from mathilda.formats.cells import INTEGER, REAL, stripped
-from mathilda.formats.columns import Columns, table_of
 from mathilda.formats.layout import Sheet, column_marks, trimmed, typed_rows, warn_of_extra_headers, warn_of_footer
 from mathilda.formats.numbers import cell_value
 from mathilda.formats.settings import Settings

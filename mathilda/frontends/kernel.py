@@ -8,7 +8,7 @@ from ipykernel.kernelapp import IPKernelApp
 from ipykernel.kernelbase import Kernel
 
 from mathilda.builtins.language.information import help_text
-from mathilda.evaluator import Evaluator
+from mathilda.evaluator import Decline, Evaluator
 from mathilda.expr import ABORTED, Value
 from mathilda.frontends.notebook import Notebook, is_incomplete, shown
 from mathilda.graphics import image_bytes, is_picture
@@ -18,12 +18,16 @@ from mathilda.version import __version__
 Reply = dict[str, Any]
 
 _REST_OF_WORD = re.compile(r"(?:[^\W_]|\$)*")
+_PNG_WIDTH = slice(16, 20)
 
 
 def _bundle(value: Value) -> Reply:
-    if is_picture(value):
-        return {"image/png": b64encode(image_bytes(value)).decode(), "text/plain": "-Graphics-"}
-    return {"text/plain": shown(value, abbreviate=True)}
+    if not is_picture(value):
+        return {"data": {"text/plain": shown(value, abbreviate=True)}, "metadata": {}}
+    png = image_bytes(value)
+    width = int.from_bytes(png[_PNG_WIDTH]) // 2  # it is drawn at twice its size, for fine screens
+    data = {"image/png": b64encode(png).decode(), "text/plain": "-Graphics-"}
+    return {"data": data, "metadata": {"image/png": {"width": width}}}
 
 
 class MathildaKernel(Kernel):  # type: ignore[misc]
@@ -61,9 +65,11 @@ class MathildaKernel(Kernel):  # type: ignore[misc]
                 if value is ABORTED:
                     return self._failure("Abort", str(ABORTED))
                 if not silent:
-                    self._send("execute_result", data=_bundle(value), metadata={}, execution_count=self.execution_count)
+                    self._send("execute_result", **_bundle(value), execution_count=self.execution_count)
         except ParseError as error:
             return self._failure("Syntax", str(error))
+        except Decline as decline:
+            return self._failure("Graphics", f"Graphics::{decline.tag}: {decline.text}")
         except SystemExit:
             payload = [{"source": "ask_exit", "keepkernel": False}]
         return {"status": "ok", "execution_count": self.execution_count, "payload": payload, "user_expressions": {}}

@@ -13,7 +13,8 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from pygments.lexers.algebra import MathematicaLexer
 
-from mathilda.expr import ABORTED, Value
+from mathilda.evaluator import Decline
+from mathilda.expr import ABORTED, S, Value
 from mathilda.frontends.notebook import Notebook, is_incomplete, shown
 from mathilda.frontends.progress import Progress
 from mathilda.graphics import character_plot, is_picture
@@ -88,5 +89,7 @@ def converse(notebook: Notebook, progress: Progress) -> None:
                     progress.write(sys.stdout, _output(line, value))
         except ParseError as error:
             print(error, file=sys.stderr)
+        except Decline as decline:
+            notebook.ev.message(S.Graphics, decline.tag, decline.text)
         except KeyboardInterrupt:
             print(ABORTED)

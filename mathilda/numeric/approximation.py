@@ -14,6 +14,7 @@ from mathilda.numeric.inexact import FORMULAS, value_at
 CONSTANTS: dict[Symbol, tuple[float, Callable[[Any], Any]]] = {
     S.Pi: (math.pi, lambda mp: +mp.pi),
     S.E: (math.e, lambda mp: +mp.e),
+    S.GoldenRatio: ((1 + math.sqrt(5)) / 2, lambda mp: +mp.phi),
     S.Degree: (math.pi / 180, lambda mp: +mp.degree),
     S.MachinePrecision: (big.MACHINE_DIGITS, lambda mp: 53 * mp.log10(2)),
 }

@@ -11,6 +11,7 @@ from mathilda.expr import (
     Association,
     BigReal,
     Complex,
+    Exact,
     Expr,
     Real,
     S,
@@ -228,7 +229,9 @@ def _sum(terms: Sequence[Value]) -> Layout | None:
 def _product(factors: Sequence[Value]) -> Layout | None:
     if len(factors) < 2:
         return None
-    if (positive := _without_minus(Expr(S.Times, factors))) is not None:
+    first = factors[0]
+    bare_minus = isinstance(first, Exact) and first.numerator == -1
+    if bare_minus and (positive := _without_minus(Expr(S.Times, factors))) is not None:
         return PRODUCT, ["-", (positive, PRODUCT)]
     above: list[Value] = []
     below: list[Value] = []
@@ -241,11 +244,12 @@ def _product(factors: Sequence[Value]) -> Layout | None:
         else:
             above.append(factor)
     if not below:
-        return PRODUCT, _separated(above, "*", PRODUCT + 1)
+        leading = (above[0], PRODUCT if isinstance(first, Real) else PRODUCT + 1)
+        return PRODUCT, [leading, *_separated(above, "*", PRODUCT + 1)[1:]]
     if len(above) > 1 and same(above[0], 1):
         del above[0]
     numerator, denominator = (side[0] if len(side) == 1 else Expr(S.Times, side) for side in (above or [1], below))
-    return PRODUCT, [(numerator, PRODUCT + 1), "/", (denominator, PRODUCT + 1)]
+    return PRODUCT, [(numerator, PRODUCT + (not isinstance(numerator, Real))), "/", (denominator, PRODUCT + 1)]
 
 
 def _power(args: Sequence[Value]) -> Layout | None:

@@ -237,3 +237,9 @@ def test_coordinates_are_safe(data, gap):
 def test_declines(make, words):
     with pytest.raises(Decline, match=words):
         make()
+
+
+@given(st.integers(0, 2**32), st.integers(1, 4), st.integers(1, 60))
+def test_the_canonical_order_is_that_of_a_dictionary(seed, dimension, size):
+    rows = np.random.default_rng(seed).integers(3, size=(size, dimension)).astype(float)
+    assert rows[vector_space(rows).canonical_order()].tolist() == sorted(rows.tolist())

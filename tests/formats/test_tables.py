@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from mathilda.expr import Packed, listed, same
 from mathilda.formats import bulk
-from mathilda.formats.columns import Columns
+from mathilda.expr.columns import Columns
 from tests.language import Run
 
 CLEAN = "name,age,income\nCafé Müller,22,1800.5\nZoë,45,-2.25\nAnn,7,3.125\n"

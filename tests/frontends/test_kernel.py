@@ -11,6 +11,7 @@ from mathilda.frontends.kernelspec import install_kernel
 def client(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))
+        patch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
         install_kernel()
         manager, started = start_new_kernel(kernel_name="mathilda")

@@ -15,6 +15,7 @@ from mathilda.expr import (
     Association,
     Expr,
     S,
+    Symbol,
     Value,
     as_array,
     call,
@@ -58,8 +59,10 @@ class Classifier:
 
     @cached_property
     def centres(self) -> "Space | None":
-        name = one_or_many(self.facts["Method"])[0]
-        return self.data.alike(self.facts["Centers"]) if name in _BY_CENTRE and "Centers" in self.facts else None
+        """A mean of truth values is no element, so there the nearest element decides."""
+        name, first = one_or_many(self.facts["Method"])[0], one_or_many(self.data.elements.part(0))[0]
+        usable = name in _BY_CENTRE and "Centers" in self.facts and not isinstance(first, Symbol)
+        return self.data.alike(self.facts["Centers"]) if usable else None
 
     def decisions(self, queries: "Space") -> Array:
         if self.centres:
@@ -91,7 +94,9 @@ class Classifier:
 
 def method_as_chosen(answer: "Clustering") -> Value:
     """A setting of `Method` that asks for what was done."""
-    settings = [call(S.Rule, name, _setting(value)) for name, value in answer.options.items()]
+    from mathilda.cluster import Space
+
+    settings = [call(S.Rule, name, _setting(x)) for name, x in answer.options.items() if not isinstance(x, Space)]
     return listed([answer.method, *settings]) if settings else answer.method
 
 

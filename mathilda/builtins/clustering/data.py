@@ -32,6 +32,7 @@ from mathilda.expr import (
     shape_and_leaves,
     subexpressions,
 )
+from mathilda.expr.columns import Columns
 from mathilda.numeric.approximation import rational_approximation
 from mathilda.numeric.tower import exact
 from mathilda.syntax import short_form
@@ -196,6 +197,8 @@ def _vectors(first: Value) -> Callable[[Expr], Any]:
 
     def convert(elements: Expr) -> Any:
         array = as_array(elements) if head not in COLOURS else None
+        if type(elements) is Columns and (reals := elements.reals()) is not None and abs(reals).max() < 2**53:
+            array = reals
         if array is not None and array.shape[1:] == ((width,) if head else ()):
             return array
         rows = [_coordinates(element, head) for element in elements.args]

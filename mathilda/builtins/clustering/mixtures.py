@@ -94,7 +94,7 @@ def learn_distribution(
     from mathilda.cluster.method import Request
     from mathilda.cluster.methods import find_method
 
-    given, (name, suboptions) = read(ev, data), method_of(ev, method)
+    name, suboptions = method_of(ev, method, given := read(ev, data))
     space, name = _vectors(given.space), name or "GaussianMixture"
     if name == "GaussianMixture":
         request = Request(options=find_method(name).settings(suboptions), seed=seed_of(ev, random_seeding))

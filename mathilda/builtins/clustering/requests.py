@@ -52,10 +52,12 @@ class Options(NamedTuple):
 def clustered(ev: Evaluator, data: Data, count: Value, options: Options) -> "Clustering":
     from mathilda.cluster import find_clusters
 
+    name, suboptions = method_of(ev, options.method, data)
     return find_clusters(
         data.space,
         count_of(count),
-        *method_of(ev, options.method),
+        name,
+        suboptions,
         seed=seed_of(ev, options.random_seeding),
         criterion=plain(options.criterion_function),
         goal=plain(options.performance_goal),
@@ -75,14 +77,18 @@ def count_of(count: Value) -> "Count":
     return Count(mode, n)
 
 
-def method_of(ev: Evaluator, method: Value) -> tuple[str | None, dict[str, Any]]:
+def method_of(ev: Evaluator, method: Value, data: Data) -> tuple[str | None, dict[str, Any]]:
     """The name and the suboptions in a setting of `Method`."""
     name, *rest = one_or_many(method) or [method]
     rules = option_rules(listed(rest))
     if rules is None or not (isinstance(name, str) or name is S.Automatic):
         example = f'"{name}"' if isinstance(name, Symbol) else '"KMeans" or {"DBSCAN", "MinPoints" -> 5}'
         raise Decline("method", f"The Method, {short_form(method)}, should be like {example}.")
-    return plain(name), {option: plain(ev.evaluate(value)) for option, value, _ in reversed(rules)}
+    settings = {option: ev.evaluate(value) for option, value, _ in reversed(rules)}
+    suboptions = {option: plain(value) for option, value in settings.items()}
+    if data.space.metric is None and is_list(points := settings.get("InitialCentroids")) and points.length:
+        suboptions["InitialCentroids"] = data.alike(points)
+    return plain(name), suboptions
 
 
 def seed_of(ev: Evaluator, seeding: Value) -> int:

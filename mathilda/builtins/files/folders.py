@@ -135,3 +135,13 @@ def set_directory(ev: Evaluator, name: str = "~") -> Value:
         return directory()
 
     return or_failed(ev, S.SetDirectory, work)
+
+
+@builtin("DirectoryName")
+def directory_name(name: str) -> str:
+    """`DirectoryName["name"]` is the folder of a file's name, with a closing separator, or `""` if it has none.
+
+    >> DirectoryName["data/points.csv"]
+    "data/"
+    """
+    return os.path.join(os.path.dirname(name), "")

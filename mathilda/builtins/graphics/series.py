@@ -24,7 +24,7 @@ from mathilda.expr import (
     plain_list,
     shape_and_leaves,
 )
-from mathilda.formats.columns import Columns
+from mathilda.expr.columns import Columns
 from mathilda.graphics.colours import GRADIENTS, PALETTE, gradient, rgba
 from mathilda.graphics.reading import FARTHEST, is_number, malformed, number
 from mathilda.graphics.styles import Style, styled

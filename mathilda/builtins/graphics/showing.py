@@ -1,6 +1,5 @@
 """Pictures"""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from mathilda.builtins.graphics.primitives import PICTURE_OPTIONS
@@ -11,13 +10,13 @@ from mathilda.evaluator.messages import suggestion
 from mathilda.expr import INERT, NONE, Expr, S, Symbol, Value, call, has_head, is_list, listed, one_or_many, symbol
 from mathilda.graphics import image_bytes, is_picture
 from mathilda.graphics.reading import malformed, options_in
+from mathilda.numeric.approximation import CONSTANTS
 
 _WITHOUT_EFFECT = (
     "AxesOrigin", "AxesStyle", "BaseStyle", "BoxRatios", "FrameStyle", "GridLinesStyle", "ImagePadding", "LabelStyle",
     "PerformanceGoal", "PlotRangePadding", "PlotTheme", "Spacings", "TicksStyle", "ViewPoint",
 )  # fmt: skip
 """Options of appearance that scripts often give, and that change nothing here."""
-_NUMERIC_CONSTANTS = (S.Pi, S.E, S.Degree)
 
 
 def _rules(options: Mapping[str, Value]) -> list[Value]:
@@ -41,8 +40,6 @@ def exported_picture(value: Value, format: str, options: Mapping[str, Value]) ->
 
 def _drawable(ev: Evaluator, value: Value) -> Value:
     """The value with irrational numbers made reals and forms such as `Row` made text, as a renderer cannot evaluate."""
-    if value is S.GoldenRatio:
-        return (1 + math.sqrt(5)) / 2
     if isinstance(value, Expr):
         if value.stamp == INERT or value.head is S.Graphics:
             return value
@@ -53,7 +50,7 @@ def _drawable(ev: Evaluator, value: Value) -> Value:
             return Expr(value.head, args)
         if not ev.attributes_of(value.head) & A.NUMERIC_FUNCTION:
             return value
-    elif not isinstance(value, Symbol) or value not in _NUMERIC_CONSTANTS:
+    elif not isinstance(value, Symbol) or value not in CONSTANTS:
         return value
     return real if type(real := ev.call(S.N, value)) is float else value
 

@@ -13,7 +13,9 @@ from mathilda.syntax import ParseError, parse, short_form
 
 _GLOBAL = "Global`"
 _BUILT_IN_PACKAGES = {"System`", _GLOBAL, "HierarchicalClustering`"}
+_INPUT_FILE_NAME = symbol("$InputFileName")
 
+declare_variable(__name__, "$InputFileName", "`$InputFileName` is the full name of the file that is being run.", "")
 declare_variable(
     __name__, "$ScriptCommandLine", "`$ScriptCommandLine` lists a script's name and arguments.", listed([])
 )
@@ -46,14 +48,17 @@ class Contexts:
 
 def statements(ev: Evaluator, source: str, filename: str | None = None) -> Generator[Value, None, None]:
     """The source's expressions, each to be evaluated before the next is asked for. All of it is parsed first."""
-    parsed, contexts, outer_place = parse(source, filename), ev.state(Contexts), ev.messages.place
+    parsed, contexts, input_file = parse(source, filename), ev.state(Contexts), ev.definitions[_INPUT_FILE_NAME]
+    outer = ev.messages.place, input_file.value
     try:
+        if filename:
+            input_file.value = os.path.abspath(filename)
         for expression, line in parsed:
             if filename:
                 ev.messages.place = f"{filename}:{line}"
             yield contexts.resolved(ev, expression) if len(contexts.open) > 1 or "`" in source else expression
     finally:
-        ev.messages.place = outer_place
+        ev.messages.place, input_file.value = outer
 
 
 def read_source(path: Path) -> str:

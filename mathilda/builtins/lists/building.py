@@ -92,7 +92,8 @@ def constant_array(ev: Evaluator, value: Value, shape: Shape) -> Value:
 def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1, head: Value = LIST) -> Value:
     """`Array[f, n]` is `{f[1], ..., f[n]}`, and `Array[f, {m, n}]` has `f[i, j]`.
 
-    A third argument gives the first index, one for each dimension, or for a vector the range `{a, b}`; a fourth, the head.
+    A third argument gives the first index, one for each dimension, or for a vector the range `{a, b}`. A fourth
+    gives a head in place of `List`.
 
     >> Array[f, {2, 2}, 0]
     {{f[0, 0], f[0, 1]}, {f[1, 0], f[1, 1]}}

@@ -22,6 +22,7 @@ from mathilda.expr import (
     key,
     plain_list,
 )
+from mathilda.expr.columns import under_header
 from mathilda.syntax import short_form
 
 declare(__name__, "UpTo", "`UpTo[n]` asks for `n` things, or as many as there are.")
@@ -233,4 +234,4 @@ def prepend(ev: Evaluator, container: Compound, item: Value) -> Value:
     >> Prepend[{a, b}, c]
     {c, a, b}
     """
-    return _extended(ev, container, item, put_first)
+    return under_header(item, container) or _extended(ev, container, item, put_first)

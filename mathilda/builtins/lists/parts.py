@@ -21,7 +21,7 @@ from mathilda.expr import (
     listed,
     plain_list,
 )
-from mathilda.formats.columns import Columns
+from mathilda.expr.columns import Columns
 from mathilda.syntax import short_form
 
 _ALL, _SPAN, _KEY = S.All, S.Span, S.Key

@@ -23,6 +23,7 @@ from mathilda.expr import (
     plain_list,
     same,
 )
+from mathilda.expr.columns import under_header
 from mathilda.syntax import short_form
 
 
@@ -33,6 +34,8 @@ def joined(containers: Sequence[Value], level: int = 1) -> Value:
             raise Decline("heads", f"{short_form(each)} cannot be joined: all must be lists, or share another head.")
     if not parts:
         return listed([])
+    if level == 1 and len(parts) == 2 and parts[0].length == 1 and (table := under_header(parts[0].part(0), parts[1])):
+        return table
     if any(type(each) is Packed for each in parts) and (array := _concatenated(parts, level - 1)) is not None:
         return array
     if level > 1:

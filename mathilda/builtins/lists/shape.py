@@ -28,6 +28,7 @@ from mathilda.expr import (
     plain_list,
     shape_and_leaves,
 )
+from mathilda.expr.columns import Columns, from_vectors
 from mathilda.memory import require_memory
 from mathilda.syntax import short_form
 
@@ -56,6 +57,8 @@ def nested(leaves: Sequence[Value], shape: Sequence[int], head: Value = LIST) ->
 def shape_of(value: Value) -> list[int]:
     if type(value := plain_list(value)) is Packed:
         return list(value.array.shape)
+    if type(value) is Columns:
+        return [value.length, len(value.columns)]
     return (
         shape_and_leaves(value, value.head)[0]
         if isinstance(value, Expr)
@@ -227,7 +230,7 @@ def transpose(array: List, levels: Shape | None = None) -> Value:
     >> Transpose[{{1, 2, 3}, {a, b, c}}]
     {{1, a}, {2, b}, {3, c}}
     """
-    if levels is None and not any(map(is_list, [array.part(0)] if type(array) is Packed else array.args)):
+    if levels is None and not any(map(is_list, [array.part(0)] if isinstance(array, Packed | Columns) else array.args)):
         return array
     levels = [2, 1] if levels is None else levels
     if sorted(levels) != list(range(1, len(levels) + 1)):
@@ -235,7 +238,11 @@ def transpose(array: List, levels: Shape | None = None) -> Value:
     sources = sorted(range(len(levels)), key=levels.__getitem__)
     if is_large(array) and (numbers := as_array(array)) is not None and numbers.ndim >= len(levels):
         return from_array(numbers.transpose(*sources, *range(len(levels), numbers.ndim)).copy())
+    if levels == [2, 1] and type(array) is Columns:
+        return listed(map(array.across, range(len(array.columns))))
     rows: Sequence[Any] = array.args
+    if levels == [2, 1] and (table := from_vectors(rows)):
+        return table
     if levels == [2, 1] and all(is_list(row) and row.length == rows[0].length for row in rows):
         return Expr(LIST, [Expr(LIST, column, array.stamp) for column in zip(*(row.args for row in rows))], array.stamp)
     if len(shape_of(array)) < len(levels):

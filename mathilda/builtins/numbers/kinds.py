@@ -29,6 +29,7 @@ _SYMBOLS: list[tuple[str, str, str, str, Value | None]] = [
     ("Pi", "is the ratio of a circle's circumference to its diameter", "N[Pi]", "3.141592653589793", None),
     ("E", "is the base of natural logarithms", "Log[E^3]", "3", None),
     ("Degree", "is `Pi/180`, the radians in a degree", "Sin[30 Degree]", "1/2", None),
+    ("GoldenRatio", "is `(1 + Sqrt[5])/2`", "N[GoldenRatio]", "1.618033988749895", None),
     ("I", "is the imaginary unit", "I^2", "-1", IMAGINARY_UNIT),
     ("Infinity", "is greater than every real number", "{Infinity + 5, 1/Infinity}", "{Infinity, 0}", INFINITY),
     ("ComplexInfinity", "is an infinity with no direction", "Quiet[1/0]", "ComplexInfinity", COMPLEX_INFINITY),

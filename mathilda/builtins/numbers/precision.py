@@ -18,10 +18,12 @@ from mathilda.expr import (
     S,
     Value,
     call,
+    from_array,
     has_head,
     packed,
     same,
 )
+from mathilda.expr.columns import Columns
 from mathilda.numeric import big, tower, vectors
 from mathilda.numeric.approximation import approximate, machine_number, machine_real, rational_approximation
 from mathilda.numeric.leaves import map_numbers
@@ -61,6 +63,8 @@ def numerical(value: Value, precision: Value = S.MachinePrecision) -> Value:
     if same(precision, INFINITY):
         return value
     machine = precision is S.MachinePrecision
+    if machine and type(value) is Columns and (reals := value.reals()) is not None:
+        return from_array(reals)
     digits = machine_real(precision)
     if digits is None or digits <= 0:
         raise Decline("precbd", f"The precision, {short_form(precision)}, should be a positive number of digits.")

@@ -23,6 +23,7 @@ from mathilda.expr import (
     packed,
     plain_list,
 )
+from mathilda.expr.columns import Columns
 from mathilda.numeric.tower import exact
 from mathilda.syntax import short_form
 
@@ -59,6 +60,8 @@ def columns_of(rows: Expr) -> Compound | None:
     """The columns of a list of lists or of associations, in a container like a row. None for a vector."""
     if type(rows) is Packed:
         return from_array(rows.array.swapaxes(0, 1).copy()) if rows.array.ndim > 1 else None  # type: ignore[return-value]
+    if type(rows) is Columns:
+        return Expr(S.List, list(map(rows.across, range(len(rows.columns)))), rows.stamp)
     items: Sequence[Any] = rows.args
     if LITERALS.issuperset(map(type, items)) or not any(map(is_row, items)):
         return None

@@ -8,12 +8,11 @@ To visit the nodes of a k-d tree that come within the key `outer` of queries[row
 """
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.formulas import MANHATTAN, SQUARED, accumulate, spatial_key
+from mathilda.cluster.formulas import SQUARED, accumulate, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.search.kdtree import ROOT, KDTree, new_walk
 from mathilda.cluster.search.tree_index import TreeIndex
@@ -23,7 +22,6 @@ from mathilda.cluster.spaces.vectors import VectorSpace
 NEGLIGIBLE = 6.5  # widths beyond which a Gaussian weight is under 1e-18
 VANISHING = 27.5  # widths beyond which it is zero as a double
 LONGEST = 1e150  # beyond any length between indexed points, yet safe to square
-_LITTLE_WORK = 250_000
 NODE, _HEIGHT = range(2)  # a descent holds the node reached, the place of its stack's top, and then its stack
 
 _Ball = tuple[
@@ -54,7 +52,7 @@ def ball_sums(
     """
     if isinstance(space, VectorSpace) and on_tree(space):
         return _sums_on_tree(space, values, queries, None, (greatest_key(space, radius), 0.0, float(enough)))
-    blocks = _blocks(space, space if queries is None else queries)
+    blocks = (space if queries is None else queries).blocks(space)
     return np.concatenate([(block <= radius) @ values for _, block in blocks])
 
 
@@ -69,7 +67,7 @@ def gaussian_sums(
         unit = max(greatest_key(space, width), math.ulp(0.0))
         return _sums_on_tree(space, values, queries, omitted, (greatest_key(space, reach * width), unit, math.inf))
     sums = np.empty((len(queries), values.shape[1]))
-    for rows, block in _blocks(space, queries):
+    for rows, block in queries.blocks(space):
         with np.errstate(over="ignore"):
             weights = np.exp(-np.square(block / width))
         if omitted is not None:
@@ -84,18 +82,6 @@ def node_sums(tree: KDTree, values: Floats) -> Floats:
     while len(levels[-1]) > 1:
         levels.append(levels[-1][::2] + levels[-1][1::2])
     return np.concatenate([levels[-1], *reversed(levels)])
-
-
-def _blocks(space: Space, queries: Space) -> Iterable[tuple[slice, Floats]]:
-    """The lengths from the queries. NumPy measures few points, so that many steps do not add up to a compilation."""
-    if not (isinstance(space, VectorSpace) and isinstance(queries, VectorSpace)):
-        return queries.blocks(space)
-    if space.formula not in (SQUARED, MANHATTAN) or len(queries) * space.points.size > _LITTLE_WORK:
-        return queries.blocks(space)
-    keys = np.zeros((len(queries), len(space)))
-    for here, there in zip(queries.points.T, space.points.T):
-        keys = accumulate(space.formula, keys, here[:, None] - there)
-    return [(slice(None), space.keys_to_lengths(keys))]
 
 
 def _sums_on_tree(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.arrays import Ints
 from mathilda.cluster.declining import require_memory
 from mathilda.cluster.density.balls import ball_sums
 from mathilda.cluster.density.bandwidth import RADIUS, given_radius, total_weight
@@ -10,7 +10,6 @@ from mathilda.cluster.forest import find_root, number_sets, unite
 from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, whole_number
-from mathilda.cluster.search.index import empty_shortlists
 from mathilda.cluster.spaces.base import Space
 
 NEIGHBOR_COUNT = Option("NeighborCount", whole_number(1), "how many neighbours an element lists; by default 5")
@@ -19,7 +18,6 @@ SHARED = Option(
 )
 _USUAL_COUNT = 5
 _HALF = -1
-_SORTING_COST = 16  # insertions into a list that take as long as sorting one element
 _BYTES_PER_ENTRY = 56
 
 
@@ -44,22 +42,12 @@ def _lists(space: Space, count: int, radius: float | None) -> tuple[Ints, Ints]:
         width = min(width, int(ball_sums(space, np.ones((len(space), 1)), radius, enough=width + 1).max()) - 1)
     remedy = 'Use a smaller "NeighborCount" or "NeighborhoodRadius".'
     require_memory(_BYTES_PER_ENTRY * len(space) * width, f"Listing {width} neighbours of each element", remedy)
-    nearest, lengths = space.neighbours(width) if width**2 < _SORTING_COST * len(space) else _by_sorting(space, width)
+    nearest, lengths = space.neighbours(width)
     members = np.column_stack([np.arange(len(space)), nearest])
     copies = space.weights[members]
     if radius is not None:
         copies[:, 1:] *= lengths <= radius
     return members, np.diff(np.minimum(copies.cumsum(axis=1), count + 1), prepend=0)
-
-
-def _by_sorting(space: Space, width: int) -> tuple[Ints, Floats]:
-    """As `Space.neighbours`, whose cost grows with the square of the width."""
-    nearest, lengths = empty_shortlists(len(space), width)
-    for rows, block in space.blocks():
-        np.fill_diagonal(block[:, rows], np.inf)
-        nearest[rows] = block.argsort(kind="stable")[:, :width]
-        lengths[rows] = np.take_along_axis(block, nearest[rows], axis=1)
-    return nearest, lengths
 
 
 @inline

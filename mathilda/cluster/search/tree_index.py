@@ -36,7 +36,7 @@ class TreeIndex:
     def search_work(self, count: int = 1) -> int:
         """The rough number of steps that it takes to find `count` neighbours of one point."""
         size, dimension = self.points.shape
-        return int(dimension * min(size, (LEAF_SIZE + 4 * count) * 1.6**dimension))
+        return int(dimension * min(size, (LEAF_SIZE + 4 * count) * 1.6**dimension)) + count * count // 4
 
     def neighbours(self, count: int, queries: Floats | None) -> Shortlists:
         rows, own = (self.points, True) if queries is None else (queries, False)

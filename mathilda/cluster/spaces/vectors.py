@@ -11,7 +11,7 @@ from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
 from mathilda.cluster.declining import Decline
 from mathilda.cluster.forest import Edges, Tree
-from mathilda.cluster.kernels import run_chunks
+from mathilda.cluster.kernels import is_compiling, run_chunks
 from mathilda.cluster.metrics import Metric
 from mathilda.cluster.search.boruvka import boruvka
 from mathilda.cluster.search.index import Index
@@ -23,6 +23,8 @@ from mathilda.cluster.spaces.frames import Frame, column_bounds, double
 
 FEWEST_INDEXED = 400
 MOST_TREE_DIMENSIONS = 10
+_LITTLE_WORK = 250_000  # NumPy measures this much, so that small steps do not add up to a compilation
+_SORTING_COST = 16  # insertions into a list that take as long as sorting one element
 
 
 def as_rows(data: Any) -> Numbers:
@@ -98,9 +100,23 @@ class VectorSpace(Space):
         return classes_of_rows(self.rows)
 
     def canonical_order(self) -> Ints:
-        leading = self.rows[:, 0]
-        order = np.argsort(leading)
-        return order if (leading[order[1:]] != leading[order[:-1]]).all() else np.lexsort(self.rows.T[::-1])
+        """By rows, as in a dictionary. Each column sorts only the runs that the columns before it left tied."""
+        order, tied, runs = np.arange(len(self)), np.arange(len(self)), None
+        for axis in range(self.dimension):
+            values = self.rows[order[tied], axis] if axis else self.rows[:, 0]
+            ranked = np.argsort(values)
+            if runs is not None:
+                ranked = ranked[np.argsort(runs[ranked], kind="stable")]
+            order[tied], values = order[tied[ranked]] if axis else ranked, values[ranked]
+            is_new = (
+                values[1:] != values[:-1] if runs is None else (values[1:] != values[:-1]) | (runs[1:] != runs[:-1])
+            )
+            if is_new.all():
+                break
+            starts = np.append(True, is_new)
+            shared = ~(starts & np.append(is_new, True))
+            tied, runs = tied[shared], starts.cumsum()[shared]
+        return order
 
     def to_length(self, distance: Real) -> float:
         scaled = double(Fraction(distance) / self.frame.unit**self.metric.degree) if distance < math.inf else math.inf
@@ -121,6 +137,10 @@ class VectorSpace(Space):
     def _measure(self, other: Self) -> Floats:
         keys = np.zeros((len(self), len(other)))
         work = keys.size * self.dimension ** (2 if self.formula == formulas.WARPING else 1)
+        if self.formula in (formulas.SQUARED, formulas.MANHATTAN) and work <= _LITTLE_WORK and not is_compiling():
+            for here, there in zip(self.points.T, other.points.T):
+                keys = formulas.accumulate(self.formula, keys, here[:, None] - there)
+            return self.keys_to_lengths(keys)
         if self.formula in formulas.SPATIAL:
             run_chunks(formulas.fill_spatial_block, len(self), work, self.formula, self.points, other._columns, keys)
             return self.keys_to_lengths(keys)
@@ -149,7 +169,7 @@ class VectorSpace(Space):
         return ProductIndex(self.points) if self.formula == formulas.SQUARED else None
 
     def _neighbours(self, count: int, queries: Self | None) -> tuple[Ints, Floats]:
-        if self.index is None:
+        if count**2 > _SORTING_COST * len(self) or self.index is None:
             return super()._neighbours(count, queries)
         members, keys = self.index.neighbours(count, None if queries is None else queries.points)
         return members, self.keys_to_lengths(keys)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mathilda.expr import INERT, LIST, Array, Expr, Value, from_array, packed
+from mathilda.expr.arrays import Array, Packed, as_array, from_array, is_large, packed
+from mathilda.expr.structure import is_list
+from mathilda.expr.values import INERT, LIST, Expr, Value
 
 
 class Columns(Expr):
@@ -84,3 +86,23 @@ def table_of(header: Sequence[Expr], columns: Sequence[Array]) -> Expr:
         return Columns(header, columns)
     matrix: Any = from_array(np.stack(columns, axis=1))
     return matrix  # type: ignore[no-any-return]
+
+
+def under_header(header: Value, table: Value) -> Expr | None:
+    """A large table with one more row on top, if that can be had without making its rows."""
+    if not is_list(header) or header.stamp != INERT or not isinstance(table, Packed | Columns):
+        return None
+    if isinstance(table, Columns):
+        above, columns = table.header, table.columns
+    else:
+        above, columns = [], list(table.array.T) if table.array.ndim == 2 else []
+    is_header = header.length == len(columns) > 0 and all(isinstance(cell, str) for cell in header.args)
+    return Columns([header, *above], columns) if is_header else None
+
+
+def from_vectors(vectors: Sequence[Value]) -> Expr | None:
+    """The rows that run across large vectors of machine numbers, which may differ in kind."""
+    columns: list[Any] = [as_array(vector) if is_large(vector) else None for vector in vectors]
+    if not columns or any(column is None or column.shape != (len(columns[0]),) for column in columns):
+        return None
+    return table_of([], columns)
