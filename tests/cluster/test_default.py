@@ -57,6 +57,7 @@ SHAPELESS = {
     "uniform": lambda rng: rng.random((500, 2)),
     "uniform line": lambda rng: rng.random(500),
     "skewed": lambda rng: rng.exponential(size=(500, 2)),
+    "long tails": lambda rng: rng.lognormal(0, 0.7, (600, 5)).clip(0, 6),
     "even": lambda rng: np.arange(100),
     "grid": lambda rng: np.indices((15, 15)).reshape(2, -1).T,
     "rounded": lambda rng: rng.normal(0, 3, (3000, 2)).round(),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mathilda.cluster.arrays import Ints
+from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres import em
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.normals import Mixture
@@ -13,10 +13,13 @@ from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
 from mathilda.cluster.spaces.constructors import vector_space
+from mathilda.cluster.spaces.vectors import VectorSpace
 
 _MOST_HIDDEN, _MOST_TRIED = 4, 8
 _LEAST_GAIN = 0.6  # in the log likelihood of an element; a uniform or mildly skewed sample gains less
 _NEARLY_ALL = 0.9
+_NORMAL_LAMBDA = 0.135
+_FINEST = 1e-15  # of the extent
 _MOST_ENTRIES = 2**25  # of elements by components by axes
 
 
@@ -25,8 +28,9 @@ class Clouds:
 
     def __init__(self, terrain: Terrain, request: Request) -> None:
         self._request, self._is_vectors = request, has_coordinates(terrain.space)
+        self._source = terrain.space
         self._size, self._axes = terrain.points.shape
-        least_deviation = terrain.spacing / math.sqrt(2 * self._axes)
+        least_deviation = max(terrain.spacing, _FINEST * np.abs(terrain.points).max()) / math.sqrt(2 * self._axes)
         if self._is_vectors and terrain.masses.max() == 1:
             least_deviation /= 4  # without copies there is no grid whose lines a cloud might collapse on
         self._space = vector_space(terrain.points)
@@ -54,7 +58,7 @@ class Clouds:
     def hidden(self) -> Ints | None:
         """The labels of a few clouds that describe the data far better than one does, and about as well as many.
 
-        A curve or a long tail gains a little from each further cloud, and so has none.
+        A curve gains a little from each further cloud, and so has none.
         """
         single, gains, fits = self._score(self._fit(np.zeros(self._size, np.int64))), [], []
         for count in filter(self.can_fit, range(2, _MOST_TRIED + 1)):
@@ -64,8 +68,15 @@ class Clouds:
                 return None
         for fit, gain in zip(fits[: _MOST_HIDDEN - 1], gains):
             if gain >= max(_LEAST_GAIN, _NEARLY_ALL * max(gains)):
-                return self._labels(fit)
+                labels = self._labels(fit)
+                return labels if self._outlasts_ranking(labels) else None
         return None
+
+    def _outlasts_ranking(self, labels: Ints) -> bool:
+        """Whether clouds still beat one cloud once each axis is made normal, as those that fit a mere skew do not."""
+        assert isinstance(self._source, VectorSpace)
+        scores = vector_space(np.column_stack([_normal_scores(column) for column in self._source.coordinates.T]))
+        return Clouds(Terrain(scores), self._request).is_better(labels, np.zeros_like(labels))
 
     def _fit(self, labels: Ints) -> Mixture:
         return em.converge(self._cloud, em.from_labels(self._cloud, labels))
@@ -78,3 +89,11 @@ class Clouds:
         weights = self._cloud.weights
         sureness = np.log(mixture.probabilities(self._cloud.columns.T).max(axis=1)) @ weights
         return float((sureness - em.information(self._cloud, mixture) / 2) / weights.sum())
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """The values' ranks, tied ones averaged, spread like a normal sample by Tukey's lambda distribution."""
+    ordered = np.sort(values)
+    shares = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * len(values))
+    scores: Floats = shares**_NORMAL_LAMBDA - (1 - shares) ** _NORMAL_LAMBDA
+    return scores

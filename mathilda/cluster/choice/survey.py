@@ -59,7 +59,7 @@ def _extend(space: Space, order: Ints, members: Ints, terrain: Terrain, merges: 
     nearest, lengths = terrain.space.neighbours(1, space)
     leaders, lengths = nearest[:, 0], lengths[:, 0]
     usual = np.median(terrain.radii[terrain.neighbours], axis=1)
-    exposure = np.maximum(lengths, terrain.radii[leaders]) / usual[leaders]
+    exposure = np.maximum(lengths / terrain.unit, terrain.radii[leaders]) / usual[leaders]
     exposed = order[(exposure > _UNCOVERED)[order]]
     exposed = exposed[np.argsort(-exposure[exposed], kind="stable")[: len(members)]]
     if len(exposed):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.choice.chart import chart, remainders
+from mathilda.cluster.choice.chart import chart, has_coordinates, remainders
 from mathilda.cluster.forest import components
 from mathilda.cluster.spaces.base import Space
 
@@ -34,6 +34,8 @@ class Terrain:
         self.space, root = space, math.sqrt(len(space))
         self.masses: Floats = space.weights / space.weights.min()
         self.neighbours, lengths = space.neighbours(min(DENSITY_NEIGHBOURS, int(2 * root)))
+        self.unit = 1.0 if has_coordinates(space) else float(space.tree.lengths[-1]) or 1.0  # squares stay doubles
+        lengths = lengths / self.unit
         self._shortest = float(_SHORTEST * np.median(lengths[:, -1])) or float(_SHORTEST * lengths.max()) or 1e-100
         self.lengths: Floats = np.maximum(lengths, self._shortest)
         self.degree = min(LINKED_NEIGHBOURS, int(root) + 1, lengths.shape[1])
@@ -47,7 +49,7 @@ class Terrain:
     @cached_property
     def points(self) -> Floats:
         """Coordinates, in a unit that makes the lengths between neighbours right on the whole."""
-        points = chart(self.space, np.argsort(self.radii, kind="stable"))
+        points = chart(self.space, np.argsort(self.radii, kind="stable")) / self.unit
         charted = np.linalg.norm(points - points[self.neighbours[:, -1]], axis=1).sum()
         is_whole = points.shape[1] == getattr(self.space, "dimension", 0)
         return points * (self.lengths[:, -1].sum() / charted) if is_whole and charted else points
@@ -95,7 +97,7 @@ class Terrain:
             tree = self.space.tree
             bridges = parts[tree.first] != parts[tree.second]
             first, second = np.append(first, tree.first[bridges]), np.append(second, tree.second[bridges])
-            lengths = np.append(lengths, np.maximum(tree.lengths[bridges], self._shortest))
+            lengths = np.append(lengths, np.maximum(tree.lengths[bridges] / self.unit, self._shortest))
         scales = self.near_radii
         exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
         return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
@@ -108,7 +110,7 @@ class Terrain:
         shortest edge is taken off first, so that the steps between whole numbers are no jumps. Most of the parts must
         hold several elements, or else the long edges are those of one sparse cluster.
         """
-        edges = np.maximum(self.space.tree.lengths, self._shortest)
+        edges = np.maximum(self.space.tree.lengths / self.unit, self._shortest)
         middle = (len(edges) - 1) // 2
         shorter, longer = edges[middle:-1], edges[middle + 1 :]
         jumps = np.maximum((longer - edges[0]) / shorter, 1)
