@@ -27,7 +27,6 @@ from mathilda.evaluator.messages import Message, Messages
 from mathilda.evaluator.registry import Builtin
 from mathilda.evaluator.scope import Scope, TailCall
 from mathilda.evaluator.signals import Break, Continue, Decline, Return, Runaway, Throw
-from mathilda.evaluator.signature import Signature, option_rules
 from mathilda.expr import (
     FAILED,
     FALSE,
@@ -55,6 +54,8 @@ Function: TypeAlias = Callable[..., Value]
 
 _PYTHON_FRAMES = 24_000
 _SEQUENCE, _UNEVALUATED, _NOTHING, _EVALUATE = S.Sequence, S.Unevaluated, S.Nothing, S.Evaluate
+_OPENED = frozenset({_SEQUENCE, _UNEVALUATED, LIST, S.Association, S.NDArray})
+_REARRANGES = FLAT | ORDERLESS
 _CONSTANTS = frozenset({TRUE, FALSE, NULL})
 _DATA_HEADS = frozenset({LIST, S.Rule, S.Missing})
 _clock = count(1)
@@ -82,7 +83,7 @@ class Evaluator:
         """Evaluate a whole input. Only Abort, KeyboardInterrupt and SystemExit come out of it."""
         self.messages.shown.clear()
         try:
-            return self.evaluate(statement)
+            return _on_a_long_stack(self.evaluate, statement)
         except Return as signal:
             return signal.value
         except Runaway as signal:
@@ -94,9 +95,8 @@ class Evaluator:
             thrown = call(S.Throw, signal.value, *([] if signal.tag is None else [signal.tag]))
             self.message("Throw", "nocatch", f"{short_form(thrown)} is not inside a Catch for it.")
             return call(S.Hold, thrown)
-        except MemoryError as error:
-            self.message(S.General, "nomem", str(error) or "The evaluation ran out of memory.")
-            return FAILED
+        except (Decline, MemoryError) as refusal:
+            return self._declined(S.General, refusal) or FAILED
         except RecursionError:
             self.message("$RecursionLimit", "reclim", "The evaluation is nested too deeply to go on.")
             return _terminated(Runaway("RecursionLimit"))
@@ -126,8 +126,9 @@ class Evaluator:
         attributes = self.attributes_of(head)
         if attributes & HOLDS:
             args = self._release(args, attributes)
-        if isinstance(head, Symbol) and (builtin := self.definitions[head].builtin) and builtin.form:
-            return self.scope.call(head, Expr(head, args))([])
+        builtin = self.definitions[head].builtin if isinstance(head, Symbol) else None
+        if builtin and builtin.form and not (builtin.function and _are_simple(args)):
+            return self.scope.call(head, Expr(head, args))([])  # type: ignore[arg-type]
         if attributes & HOLDS:
             return self.apply(head, [a if is_held(attributes, i) else self.evaluate(a) for i, a in enumerate(args)])
         return self.apply(head, [self.evaluate(arg) for arg in args])
@@ -141,14 +142,15 @@ class Evaluator:
             definition = self.definitions[head]
             attributes, builtin, bare = definition.attributes, definition.builtin, args
             for arg in args:
-                if isinstance(arg, Expr) and (arg.head is _SEQUENCE or arg.head is _UNEVALUATED):
+                if isinstance(arg, Compound) and type(arg.head) is Symbol and arg.head in _OPENED:
+                    if arg.head is not _SEQUENCE and arg.head is not _UNEVALUATED and not attributes & LISTABLE:
+                        continue
                     args, bare = _unwrap(args, attributes)
+                    if attributes & LISTABLE and (threaded := thread_lists(self, head, definition, bare)) is not None:
+                        return threaded
                     break
-            if attributes & (FLAT | ORDERLESS | LISTABLE):
-                if attributes & LISTABLE and (threaded := thread_lists(self, head, definition, bare)) is not None:
-                    return threaded
-                if self.has_up_values or definition.down is not None or not (builtin and builtin.final):
-                    args = bare = _normalise(head, bare, attributes)
+            if attributes & _REARRANGES and (self.has_up_values or definition.down or not (builtin and builtin.final)):
+                args = bare = _normalise(head, bare, attributes)
             result = self._up_value(head, bare, attributes) if self.has_up_values else None
             if result is None and definition.down is not None:
                 result = self.nested(definition.down.apply, bare)
@@ -173,7 +175,15 @@ class Evaluator:
         if type(function) is Closure and not function.attributes:
             return function.as_python()
         apply = self.apply
-        return lambda *args: apply(function, [*args])
+        definition = self.definitions[function] if isinstance(function, Symbol) else None
+        if not (definition and definition.builtin and (arity := definition.builtin.scalar_arity)):
+            return lambda *args: apply(function, [*args])
+
+        def shortcut_first(*args: Value) -> Value:
+            result = definition.scalar(*args) if len(args) == arity else None
+            return apply(function, [*args]) if result is None else result
+
+        return shortcut_first
 
     def value_of(self, name: Symbol, definition: Definition) -> Value:
         value = definition.value
@@ -288,7 +298,10 @@ class Evaluator:
         signature = builtin.signature
         if builtin.operator is not None and 0 < len(args) == signature.least - 1:
             return None
-        result = self._invoke(head, signature, args, definition.settings and definition.setting("Options"))
+        try:
+            result: Value | None = signature.invoke(self, self, args, definition.settings)
+        except (Decline, MemoryError) as refusal:
+            return self._declined(head, refusal)
         if result is None or type(result) in LITERALS:
             return result
         if not builtin.final:
@@ -297,14 +310,11 @@ class Evaluator:
             result.stamp = self.epoch
         return result
 
-    def _invoke(self, head: Symbol, signature: Signature, args: list[Value], options: Any) -> Value | None:
-        defaults = {name: value for name, value, _ in option_rules(options) or ()} if options else None
-        try:
-            return signature.invoke(self, self, args, defaults)  # type: ignore[no-any-return]
-        except Decline as decline:
-            self.message(head, decline.tag, decline.text)
-        except MemoryError as error:
-            self.message(head, "nomem", str(error) or "The result would not fit in memory.")
+    def _declined(self, head: Symbol, refusal: Decline | MemoryError) -> Value | None:
+        if isinstance(refusal, Decline):
+            self.message(head, refusal.tag, refusal.text)
+        else:
+            self.message(head, "nomem", str(refusal) or "The result would not fit in memory.")
         return None
 
     def _apply_compound(self, head: Value, args: list[Value]) -> Value:
@@ -329,7 +339,10 @@ class Evaluator:
 
     def _apply_curried(self, owner: Symbol, builtin: Builtin, head: Compound, args: list[Value]) -> Value | None:
         if builtin.applied_signature:
-            result = self._invoke(owner, builtin.applied_signature, [head, *args], None)
+            try:
+                result = builtin.applied_signature.invoke(self, self, [head, *args], None)
+            except (Decline, MemoryError) as refusal:
+                return self._declined(owner, refusal)
             return None if result is None else self.evaluate(result)
         if builtin.operator is not None and len(args) == 1 and head.length == builtin.signature.least - 1:
             return self.apply(owner, [*head.args[: builtin.operator], args[0], *head.args[builtin.operator :]])
@@ -339,6 +352,16 @@ class Evaluator:
         if self.depth:
             raise signal
         return _terminated(signal)
+
+
+def _on_a_long_stack(function: Function, value: Value) -> Value:
+    """CPython maps a new block of its stack for each call that crosses the end of one, which can halve the speed of a
+    recursion. This function claims so large a frame that the block made for it has room for all the calls above it.
+    """
+    return function(value)
+
+
+_on_a_long_stack.__code__ = _on_a_long_stack.__code__.replace(co_stacksize=2**17)
 
 
 def splice(args: Iterable[Value], head: Symbol = _SEQUENCE) -> list[Value]:
@@ -352,8 +375,21 @@ def splice(args: Iterable[Value], head: Symbol = _SEQUENCE) -> list[Value]:
     return spliced
 
 
+def _are_simple(args: Sequence[Value]) -> bool:
+    """Whether no argument has any structure left to analyse."""
+    for arg in args:  # noqa: SIM110 - a loop is three times as quick as all()
+        if isinstance(arg, Expr) and not arg.stamp:
+            return False
+    return True
+
+
 def _unwrap(args: list[Value], attributes: int) -> tuple[list[Value], list[Value]]:
     """The arguments with sequences spliced, and again without `Unevaluated`, as rules and builtins see them."""
+    for arg in args:
+        if isinstance(arg, Expr) and (arg.head is _SEQUENCE or arg.head is _UNEVALUATED):
+            break
+    else:
+        return args, args
     if attributes & HOLD_ALL_COMPLETE:
         return args, args
     if not attributes & SEQUENCE_HOLD:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from mathilda.evaluator.core import Evaluator
 
 _ND_ARRAY = S.NDArray
-_SHORT = 8
+_SHORT = 16
 
 
 def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args: list[Value]) -> Value | None:
@@ -48,6 +48,13 @@ def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args
     if first is None:
         return None
     builtin = definition.builtin if definition and definition.scalar is not no_shortcut else None
+    if (
+        builtin
+        and builtin.scalar
+        and len(args) == builtin.scalar_arity == 2
+        and (short := on_short_vectors(builtin.scalar, *args))
+    ):
+        return short
     if builtin and builtin.attributes & FLAT and len(args) > 2 and all(map(is_data, args)):
         return reduce(lambda left, right: ev.call(head, left, right), args)
     if builtin and builtin.vector and len(args) == builtin.scalar_arity:
@@ -65,6 +72,22 @@ def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args
     else:
         results = [ev.apply(head, list(row)) for row in zip(*columns)]
     return ev.list_of(results) if first.head is LIST else ev.evaluate(first.with_args(results))
+
+
+def on_short_vectors(scalar: Callable[..., Any], a: Any, b: Any) -> Value | None:
+    """What threading gives when a shortcut serves all the elements of one or two short lists, and otherwise None."""
+    left = a.args if type(a) is Expr and a.head is LIST else None
+    right = b.args if type(b) is Expr and b.head is LIST else None
+    size = len(left or right or ())
+    if not 0 < size <= _SHORT or (left is not None and right is not None and len(left) != len(right)):
+        return None
+    results = []
+    for index in range(size):
+        result = scalar(a if left is None else left[index], b if right is None else right[index])
+        if type(result) not in LITERALS:
+            return None
+        results.append(result)
+    return Expr(LIST, results, INERT)
 
 
 def is_data(value: Value) -> bool:

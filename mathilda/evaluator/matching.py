@@ -6,6 +6,7 @@ each. Analysis knows which occurrence of a name comes first, so backtracking has
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
@@ -29,6 +30,7 @@ class Matcher(NamedTuple):
     least: int = 1
     most: int = 1
     longest: bool = False
+    alone: Search | None = None  # the same search for a run of one, given its argument
 
 
 def anything(value: Value, frame: Frame) -> bool:
@@ -43,9 +45,11 @@ def followed_by(matcher: Matcher, then: Test) -> Matcher:
     """The matcher, of whose matches only those count that pass a further test."""
     if (first := matcher.test) is not None:
         both: Test = then if first is anything else lambda value, frame: first(value, frame) and then(value, frame)
-        return matcher._replace(search=tested(both).search, test=both)
+        return matcher._replace(search=tested(both).search, test=both, alone=None)
     search = matcher.search
-    return matcher._replace(search=lambda value, frame: (None for _ in search(value, frame) if then(value, frame)))
+    return matcher._replace(
+        search=lambda value, frame: (None for _ in search(value, frame) if then(value, frame)), alone=None
+    )
 
 
 def on_runs(matcher: Matcher, flat_head: Value | None = None) -> Matcher:
@@ -57,6 +61,7 @@ def on_runs(matcher: Matcher, flat_head: Value | None = None) -> Matcher:
         lambda run, frame: search(run.args[0] if len(run.args) == 1 else Expr(head, run.args), frame),
         single=False,
         most=MANY if flat_head else 1,
+        alone=search,
     )
 
 
@@ -66,6 +71,9 @@ def in_sequence(matchers: Sequence[Matcher]) -> Matcher:
     tests = [each.test for each in matchers if each.single and each.test]
     if len(tests) == len(matchers):
         return tested(_each_passes(tests), least=least, most=most)
+    if len(matchers) == 1 and matchers[0].single:
+        search = matchers[0].search
+        return Matcher(lambda args, frame: search(args[0], frame) if len(args) == 1 else ())
     rest: Any = _nothing_left
     for index in reversed(range(len(matchers))):
         rest = _step(matchers[index], matchers[index + 1 :], rest)
@@ -97,7 +105,9 @@ def _sizes(matcher: Matcher, later: Sequence[Matcher]) -> Callable[[int], Sequen
     """How many of so many arguments a matcher may take, in the order to try, leaving the later ones their due."""
     least, most, step = matcher.least, matcher.most, -1 if matcher.longest else 1
     later_least, later_most = sum(each.least for each in later), sum(each.most for each in later)
-    return lambda room: range(max(least, room - later_most), min(most, room - later_least) + 1)[::step]
+    return lru_cache(maxsize=256)(
+        lambda room: range(max(least, room - later_most), min(most, room - later_least) + 1)[::step]
+    )
 
 
 def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
@@ -112,7 +122,10 @@ def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
 
     def several(args: Sequence[Value], start: int, frame: Frame) -> Iterator[None]:
         for size in sizes(len(args) - start):
-            for _ in ONCE if test is anything else search(Run(_SEQUENCE, args[start : start + size]), frame):
+            if test is None:
+                for _ in search(Run(_SEQUENCE, args[start : start + size]), frame):
+                    yield from rest(args, start + size, frame)
+            elif test is anything or test(Run(_SEQUENCE, args[start : start + size]), frame):
                 yield from rest(args, start + size, frame)
 
     return several if not matcher.single else one_tested if test else one_searched
@@ -122,19 +135,29 @@ def in_any_order(matchers: Sequence[Matcher]) -> Matcher:
     """A matcher of Python sequences of arguments, as an Orderless head takes them."""
     least, most = sum(each.least for each in matchers), sum(each.most for each in matchers)
     rest: Search = lambda pool, frame: ONCE  # noqa: E731
-    for index in reversed(range(len(matchers))):
+    if ends_in_a_run := bool(matchers) and not matchers[-1].single:
+        last, alone = matchers[-1].search, matchers[-1].alone
+        rest = lambda pool, frame: (
+            alone(pool[0], frame) if alone and len(pool) == 1 else last(Run(_SEQUENCE, pool), frame)
+        )
+    for index in reversed(range(len(matchers) - ends_in_a_run)):
         rest = _choice(matchers[index], matchers[index + 1 :], rest)
     return Matcher(lambda args, frame: rest(args, frame) if least <= len(args) <= most else (), None, True, least, most)
 
 
 def _choice(matcher: Matcher, later: Sequence[Matcher], rest: Search) -> Search:
-    search, single, sizes = matcher.search, matcher.single, _sizes(matcher, later)
+    search, sizes = matcher.search, _sizes(matcher, later)
+    one = search if matcher.single else matcher.alone
 
     def choose(pool: Sequence[Value], frame: Frame) -> Iterator[None]:
         for size in sizes(len(pool)):
+            if size == 1 and one:
+                for index, arg in enumerate(pool):
+                    for _ in one(arg, frame):
+                        yield from rest([*pool[:index], *pool[index + 1 :]], frame)
+                continue
             for chosen in combinations(range(len(pool)), size):
-                for _ in search(pool[chosen[0]] if single else Run(_SEQUENCE, [pool[i] for i in chosen]), frame):
-                    left = set(chosen)
-                    yield from rest([arg for i, arg in enumerate(pool) if i not in left], frame)
+                for _ in search(Run(_SEQUENCE, [pool[i] for i in chosen]), frame):
+                    yield from rest([arg for i, arg in enumerate(pool) if i not in chosen], frame)
 
     return choose

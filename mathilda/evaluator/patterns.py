@@ -25,6 +25,7 @@ from mathilda.evaluator.signature import option_rules
 from mathilda.expr import (
     INERT,
     INFINITY,
+    LITERALS,
     TRUE,
     Association,
     Complex,
@@ -53,12 +54,14 @@ _ATOM_PARTS: dict[Value, tuple[type, Callable[[Any], Sequence[Value]]]] = {
 }
 
 
+def is_pattern_head(head: Value) -> bool:
+    """Whether an expression with this head may match other things than calls of it."""
+    return isinstance(head, Symbol) and (head in _FORMS or head in _ATOM_PARTS)
+
+
 def is_literal(pattern: Value) -> bool:
     """Whether a pattern matches itself and nothing else."""
-    return not any(
-        isinstance(part, Expr) and isinstance(part.head, Symbol) and (part.head in _FORMS or part.head in _ATOM_PARTS)
-        for part in subexpressions(pattern)
-    )
+    return not any(isinstance(part, Expr) and is_pattern_head(part.head) for part in subexpressions(pattern))
 
 
 class Analysis:
@@ -128,15 +131,24 @@ class Analysis:
         if self.ev.attributes_of(head) & ONE_IDENTITY and any(has_head(arg, S.Optional) for arg in pattern.args):
             return Matcher(lambda value, frame: search(value.args if has_head(value, head) else (value,), frame))
         if test:
-            return tested(lambda value, frame: has_head(value, head, least) and test(value.args, frame))
+            return tested(
+                lambda x, frame: isinstance(x, Expr) and x.head is head and x.length == least and test(x.args, frame)
+            )
         return Matcher(
-            lambda value, frame: search(value.args, frame) if has_head(value, head) and value.length <= most else ()
+            lambda x, frame: (
+                search(x.args, frame) if isinstance(x, Expr) and x.head is head and x.length <= most else ()
+            )
         )
 
     def verbatim(self, pattern: Value) -> Matcher:
+        kind = type(pattern)
+        if kind in LITERALS:
+            return tested(lambda value, frame: type(value) is kind and value == pattern)
         return tested(lambda value, frame: same(pattern, value))
 
     def blank(self, head: Value | None = None) -> Matcher:
+        if isinstance(head, Symbol):
+            return tested(lambda value, frame: head_of(value) is head)
         return tested(anything if head is None else lambda value, frame: same(head_of(value), head))
 
     def blank_sequence(self, head: Value | None = None, least: int = 1) -> Matcher:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mathilda.evaluator.attributes import FLAT, ORDERLESS
 from mathilda.evaluator.frames import Code
-from mathilda.evaluator.matching import Matcher
-from mathilda.evaluator.patterns import Analysis, is_literal, on_value
+from mathilda.evaluator.matching import Matcher, anything
+from mathilda.evaluator.patterns import Analysis, is_literal, is_pattern_head, on_value
 from mathilda.evaluator.quoting import pattern_names
 from mathilda.evaluator.specificity import anonymous, is_more_general
 from mathilda.expr import (
@@ -51,6 +51,7 @@ class Rule:
         self.body = body
         self.defines = defines
         self.generation = -1
+        self.first_head: Symbol | None = None
         self.apply: Callable[[Any], Value | None] = self._analyse_and_apply
 
     def _analyse_and_apply(self, subject: Any) -> Value | None:
@@ -62,13 +63,22 @@ class Rule:
         whole = _with_options(*_with_condition(self.pattern, self.body))
         part = _within_flat_call(self.ev, *whole)
         self._variants = [self._variant(*variant) for variant in (whole, part) if variant]
-        (_, test, *_), size, body = self._variants[0]
-        if part or is_guarded(whole[1]) or not test:
+        self.first_head = None if part else _head_of_first_argument(self.ev, whole[0])
+        (search, test, *_), size, body = self._variants[0]
+
+        def first_way(subject: Any) -> Value | None:
+            for _ in search(subject, frame := [None] * size):
+                return body(frame)
+            return None
+
+        if part or is_guarded(whole[1]):
             self.apply = lambda subject: next(self.results(subject), None)
         elif self.defines and _takes_arguments_as_they_are(whole[0]):
             self.apply = lambda args: body(args) if len(args) == size else None
-        else:
+        elif test:
             self.apply = lambda subject: body(frame) if test(subject, frame := [None] * size) else None
+        else:
+            self.apply = first_way
 
     def results(self, subject: Any, whole: bool = False) -> Iterator[Value]:
         """The body's value for each way of matching the subject or, unless `whole`, some of its Flat arguments."""
@@ -112,18 +122,25 @@ class RuleSet:
 
     def apply(self, args: list[Value]) -> Value | None:
         ev = self.ev
-        if self.literals and (rule := self.literals.get(_literal_key(args))):
-            return ev.evaluate(rule.body) if _is_constant(rule.body) else rule.apply(args)
+        if self.literals:
+            name = args[0] if len(args) == 1 and type(args[0]) is int else _literal_key(args)
+            if rule := self.literals.get(name):
+                body = rule.body
+                return (
+                    body if type(body) in LITERALS else ev.evaluate(body) if _is_evaluated(body) else rule.apply(args)
+                )
+        head = args[0].head if args and isinstance(args[0], Compound) else None
         for rule in self.rules:
             if rule.generation != ev.generation:
                 rule.analyse()
-            if (result := rule.apply(args)) is not None:
+            if (rule.first_head is None or rule.first_head is head) and (result := rule.apply(args)) is not None:
                 return result
         return None
 
     def add(self, pattern: Value, body: Value) -> None:
         new = Rule(self.ev, pattern, body, defines=True)
-        if isinstance(pattern, Expr) and is_literal(pattern) and not is_guarded(body):
+        is_plain = isinstance(pattern, Expr) and (LITERALS.issuperset(map(type, pattern.args)) or is_literal(pattern))
+        if is_plain and isinstance(pattern, Expr) and not is_guarded(body):
             self.literals[_literal_key(pattern.args)] = new
             return
         signature, rules = _signature(new), list(self.rules)
@@ -152,6 +169,8 @@ def predicate(ev: Evaluator, pattern: Value) -> Callable[[Value], bool]:
     def analyse() -> Callable[[Value], bool]:
         analysis = Analysis(ev, pattern)
         matcher, size = on_value(analysis.matcher(pattern)), len(analysis.places)
+        if matcher.test is anything:
+            return lambda value: True
         if test := matcher.test:
             return lambda value: test(value, [None] * size)
         return lambda value: any(True for _ in matcher.search(value, [None] * size))
@@ -161,7 +180,12 @@ def predicate(ev: Evaluator, pattern: Value) -> Callable[[Value], bool]:
 
 def replacement(ev: Evaluator, rule: Expr) -> Rule:
     """The analysis of `lhs -> rhs` or `lhs :> rhs`. Its `apply` gives the replacement, unevaluated, or None."""
-    return cached(ev, rule, lambda: Rule(ev, rule.args[0], rule.args[1]))
+
+    def analyse() -> Rule:
+        (analysed := Rule(ev, rule.args[0], rule.args[1])).analyse()
+        return analysed
+
+    return cached(ev, rule, analyse)
 
 
 def cached(ev: Evaluator, name: Hashable, analyse: Callable[[], T]) -> T:
@@ -176,8 +200,8 @@ def _literal_key(args: Sequence[Value]) -> Hashable:
     return args[0] if len(args) == 1 and type(args[0]) is not float else (None, *map(key, args))
 
 
-def _is_constant(body: Value) -> bool:
-    return type(body) in LITERALS or not isinstance(body, Compound) or body.stamp > 0
+def _is_evaluated(body: Value) -> bool:
+    return not isinstance(body, Compound) or body.stamp > 0
 
 
 def _reach(rule: Rule) -> Value:
@@ -270,6 +294,17 @@ def _definition_matcher(analysis: Analysis, pattern: Value) -> Matcher:
         return analysis.arguments(pattern.head, pattern.args)
     search, head = analysis.matcher(pattern).search, root_symbol(_bare_call(pattern.args[-1])) or S.Null
     return Matcher(lambda args, frame: search(Expr(head, args), frame))
+
+
+def _head_of_first_argument(ev: Evaluator, pattern: Value) -> Symbol | None:
+    """The head that a call's first argument must plainly have to match, which rules most definitions out at a glance."""
+    call = _bare_call(pattern)
+    if not isinstance(call, Expr) or is_pattern_head(call.head) or ev.attributes_of(call.head) or not call.args:
+        return None
+    first = call.args[0]
+    if not isinstance(first, Expr) or not isinstance(first.head, Symbol) or is_pattern_head(first.head):
+        return None
+    return None if any(has_head(arg, S.Optional) for arg in first.args) else first.head
 
 
 def _takes_arguments_as_they_are(pattern: Value) -> bool:

@@ -9,16 +9,32 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from mathilda.evaluator.attributes import HOLDS, SEQUENCE_HOLD, is_held
-from mathilda.evaluator.definitions import Definition
+from mathilda.evaluator.attributes import HOLDS, LISTABLE, SEQUENCE_HOLD, is_held
+from mathilda.evaluator.definitions import Definition, no_shortcut
 from mathilda.evaluator.frames import Code, Frame, Role, Variable, is_slot
+from mathilda.evaluator.listable import on_short_vectors
 from mathilda.evaluator.quoting import bound_names, quote
 from mathilda.evaluator.registry import Builtin
 from mathilda.evaluator.signals import Decline
-from mathilda.expr import INERT, LIST, LITERALS, Association, Compound, Expr, S, Symbol, Value, has_head, subexpressions
+from mathilda.expr import (
+    INERT,
+    LIST,
+    LITERALS,
+    NUMBERS,
+    Association,
+    Compound,
+    Expr,
+    S,
+    Symbol,
+    Value,
+    has_head,
+    subexpressions,
+)
 
 if TYPE_CHECKING:
     from mathilda.evaluator.core import Evaluator
+
+_FORMULAS = frozenset({*NUMBERS, Symbol, S.Plus, S.Times, S.Power})
 
 
 class TailCall(Expr):
@@ -74,7 +90,28 @@ class Scope:
             return self._read_global(value)
         if isinstance(value, Association) or (value.stamp and not self.variables):
             return lambda frame: evaluate(value)
+        if self.variables and self._is_constant(value):
+            constant = evaluate(value)
+            return lambda frame: evaluate(constant)
         return self._call(value)
+
+    def _is_constant(self, value: Value) -> bool:
+        """Whether a value is made of data and of builtins that do nothing, as the pattern `{__Integer}` is."""
+        for part in subexpressions(value):
+            if isinstance(part, Symbol):
+                builtin = (definition := self.ev.definitions[part]).builtin
+                if (
+                    not builtin
+                    or builtin.function
+                    or builtin.form
+                    or builtin.applied
+                    or definition.value
+                    or definition.down
+                ):
+                    return False
+            elif is_slot(part) or (isinstance(part, Expr) and part.head is S.Sequence):
+                return False
+        return not self.mentioned_in(value)
 
     def substituted(self, value: Value) -> Code:
         """Code that substitutes and then evaluates, as the language defines it, for what analysis cannot foresee."""
@@ -93,15 +130,24 @@ class Scope:
         return leave
 
     def _read(self, place: int) -> Code:
-        evaluate = self.ev.evaluate
-        return lambda frame: value if type(value := frame[place]) in LITERALS else evaluate(value)
+        ev = self.ev
+
+        def read(frame: Frame) -> Any:
+            value = frame[place]
+            if type(value) in LITERALS or (type(value) is Expr and value.stamp >= ev.epoch):
+                return value
+            return ev.evaluate(value)
+
+        return read
 
     def _read_local(self, place: int) -> Code:
         value_of = self.ev.value_of
 
         def read(frame: Frame) -> Any:
             value = frame[place].definition.value
-            return value if type(value) in LITERALS else value_of(frame[place], frame[place].definition)
+            if type(value) in LITERALS or (type(value) is Expr and value.stamp == INERT):
+                return value
+            return value_of(frame[place], frame[place].definition)
 
         return read
 
@@ -110,7 +156,9 @@ class Scope:
 
         def read(frame: Frame) -> Any:
             value = definition.value
-            return value if type(value) in LITERALS else value_of(name, definition)
+            if type(value) in LITERALS or (type(value) is Expr and value.stamp == INERT):
+                return value
+            return value_of(name, definition)
 
         return read
 
@@ -182,22 +230,40 @@ class Scope:
         ev, left, constant = self.ev, self.compile(args[0]), args[-1]
         right = self.compile(constant) if len(args) == 2 else left
 
-        def apply(args: list[Value]) -> Value:
-            return ev.apply(head if definition.value is None else ev.evaluate(head), args)
+        formula = definition.builtin and definition.builtin.formula
+
+        def apply_to_two(a: Any, b: Any) -> Value:
+            left_head = a.head if type(a) is Expr else type(a)
+            right_head = b.head if type(b) is Expr else type(b)
+            if left_head is LIST or right_head is LIST:
+                if definition.attributes & LISTABLE and (short := on_short_vectors(definition.scalar, a, b)):
+                    return short
+            elif left_head in _FORMULAS and right_head in _FORMULAS and formula and _is_untouched(ev, definition):
+                if type(result := formula(a, b)) is Expr and not result.stamp:
+                    result.stamp = ev.epoch
+                return result
+            return ev.apply(ev.evaluate(head) if definition.value else head, [a, b])
 
         def unary(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame))
-            return apply([a]) if result is None else result
+            return ev.apply(ev.evaluate(head) if definition.value else head, [a]) if result is None else result
 
         def with_constant(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame), constant)
-            return apply([a, constant]) if result is None else result
+            return apply_to_two(a, constant) if result is None else result
 
         def binary(frame: Frame) -> Value:
             result = definition.scalar(a := left(frame), b := right(frame))
-            return apply([a, b]) if result is None else result
+            return apply_to_two(a, b) if result is None else result
 
-        return unary if len(args) == 1 else with_constant if type(constant) in LITERALS else binary
+        def variable_with_constant(frame: Frame) -> Value:
+            result = definition.scalar(a, constant) if type(a := frame[place]) in LITERALS else None
+            return with_constant(frame) if result is None else result
+
+        if len(args) == 1 or type(constant) not in LITERALS:
+            return unary if len(args) == 1 else binary
+        place, role = self.variable(args[0]) or (0, Role.LOCAL)
+        return with_constant if role is Role.LOCAL else variable_with_constant
 
     def _dynamic_call(self, expr: Expr) -> Code:
         """A call whose head is known only when it is made."""
@@ -212,6 +278,11 @@ class Scope:
             return apply(head, arguments(frame))
 
         return run
+
+
+def _is_untouched(ev: Evaluator, definition: Definition) -> bool:
+    """Whether no rule of the program's could apply to a call of this builtin."""
+    return definition.scalar is not no_shortcut and not ev.has_up_values
 
 
 def lazily(analyse: Callable[[], Code]) -> Code:

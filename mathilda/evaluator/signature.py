@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 from mathilda.evaluator.kinds import PLAIN_KINDS, Kind
 from mathilda.evaluator.messages import suggestion
 from mathilda.evaluator.signals import Decline
-from mathilda.expr import Expr, S, Symbol, Value, boolean, is_list, is_rule, listed
+from mathilda.expr import LIST, Expr, S, Symbol, Value, boolean, is_list, is_rule
 from mathilda.syntax import output_form, short_form
 
 _FUNCTION = Kind("function", "a function", lambda value: value)
@@ -43,21 +43,31 @@ class Signature:
         self.options = {each.name.title().replace("_", ""): each for each in named}
         self.open_to_options = any(each.kind is each.VAR_KEYWORD for each in parameters)
         self.takes_options = bool(self.options) or self.open_to_options
+        self.is_plain = not (self.takes_options or self.kinds or self.rest_kind)
 
-    def invoke(self, context: Any, ev: Any, args: Sequence[Any], defaults: Mapping[str, Value] | None) -> Any:
+    def invoke(self, context: Any, ev: Any, args: Sequence[Any], settings: Mapping[str, Value] | None) -> Any:
+        """`settings` are those of the builtin's definition, where `SetOptions` keeps its defaults."""
+        if self.is_plain and self.least <= len(args) <= self.most:
+            result = self.function(context, *args) if self.wants_context else self.function(*args)
+        else:
+            result = self._checked_call(context, ev, args, settings)
+        kind = type(result)
+        return boolean(result) if kind is bool else Expr(LIST, result) if kind is list else result
+
+    def _checked_call(self, context: Any, ev: Any, args: Sequence[Any], settings: Mapping[str, Value] | None) -> Any:
         keywords: dict[str, Any] = {}
         if self.takes_options:
             args, options = self._split(args)
-            keywords = self._keywords(ev, {**defaults, **options} if defaults else options)
+            if settings and (defaults := settings.get("Options")):
+                options = {name: value for name, value, _ in option_rules(defaults) or ()} | options
+            keywords = self._keywords(ev, options) if options else keywords
             if self.bundle:
                 keywords = {self.bundle.name: self.bundle.annotation(**keywords)}
         if not self.least <= len(args) <= self.most:
             raise self._wrong_count(len(args))
         if self.kinds or self.rest_kind:
             args = self._converted(ev, args)
-        result = self.function(context, *args, **keywords) if self.wants_context else self.function(*args, **keywords)
-        kind = type(result)
-        return boolean(result) if kind is bool else listed(result) if kind is list else result
+        return self.function(context, *args, **keywords) if self.wants_context else self.function(*args, **keywords)
 
     def default_options(self) -> dict[str, Value]:
         defaults = {name: parameter.default for name, parameter in self.options.items()}

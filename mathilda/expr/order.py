@@ -7,11 +7,12 @@ numbers precede symbols and symbols precede expressions, of which the shorter co
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from mathilda.expr import symbols as S
 from mathilda.expr.arrays import Packed
-from mathilda.expr.structure import has_head, is_list
+from mathilda.expr.structure import is_list
 from mathilda.expr.values import NUMBERS, Association, BigReal, Complex, Compound, Expr, Symbol, Value
 
 Token = tuple[Any, ...]
@@ -20,29 +21,30 @@ _NO_MORE_FACTORS, _NUMBER, _STRING, _NUMBER_BASE, _SYMBOL, _COMPOUND = range(6)
 _END: Token = (_NO_MORE_FACTORS,)
 _ONE: Token = (_NUMBER, 1, 0, 0, True)
 _PLUS, _TIMES, _POWER, _DIRECTED_INFINITY = S.Plus, S.Times, S.Power, S.DirectedInfinity
+_TERMS = (_PLUS, _TIMES, _POWER)
+_ALONE = [_ONE, _END, _ONE]  # after a base: its exponent, no other factor, and its coefficient
 _NATIVELY_ORDERED = ({int}, {float}, {Fraction}, {int, Fraction})
 
 
-def sort_key(value: Value) -> list[Token]:
-    """A flat list of tokens that sorts as the value does, so that no comparison recurses."""
-    tokens: list[Token] = []
-    pending: list[Any] = [value]
-    while pending:
-        item = pending.pop()
-        kind = type(item)
-        if kind is tuple:
-            tokens.append(item)
-        elif kind in NUMBERS:
-            tokens.append((_NUMBER, *_number_key(item)))
-        elif kind is str:
-            tokens.append((_STRING, *_text_key(item)))
-        elif isinstance(item, Symbol):
-            tokens += ((_SYMBOL, *_text_key(item.name), 0), _ONE, _END, _ONE)
-        elif item.head is _DIRECTED_INFINITY and item.length == 1 and type(item.args[0]) is int:
-            tokens.append((_NUMBER, math.copysign(math.inf, item.args[0]), 0, 0, True))
-        else:
-            pending += reversed(_spell_term(item))
-    return tokens
+def sort_key(value: Any) -> list[Token]:
+    """A flat list of tokens that sorts as the value does, so that no comparison recurses. Never change it.
+
+    Unless the value is a number or a string, the last token is its coefficient.
+    """
+    kind = type(value)
+    if kind is Expr and (value.head is _PLUS or value.head is _TIMES or value.head is _POWER):
+        if value.place is None:
+            value.place = _term_key(value)
+        return value.place  # type: ignore[no-any-return]
+    if kind is int:
+        return [(_NUMBER, value, 0, 0, True)]
+    if isinstance(value, Symbol):
+        return _symbol_key(value.name)
+    if not isinstance(value, Compound):
+        return [(_STRING, *_text_key(value)) if kind is str else (_NUMBER, *_number_key(value))]
+    if _is_real_infinity(value):
+        return [(_NUMBER, math.inf * value.args[0], 0, 0, True)]  # type: ignore[operator]
+    return _spelt_out(value) + _ALONE
 
 
 def ordering(values: Sequence[Value]) -> list[int]:
@@ -81,37 +83,66 @@ def _number_key(number: Any) -> Token:
     return re, abs(im), im, exact
 
 
-def _spell_term(term: Compound) -> list[Any]:
-    factors = term.args if term.head is _TIMES and term.length > 1 else (term,)
-    coefficient: Any = _ONE
-    if type(factors[0]) in NUMBERS:
-        coefficient, factors = factors[0], factors[1:]
-    spelling: list[Any] = []
-    for factor in reversed(factors):
-        base, exponent = factor.args if has_head(factor, _POWER, 2) else (factor, _ONE)
-        spelling += _spell_base(base)
-        spelling.append(exponent)
-    return [*spelling, _END, coefficient]
+@lru_cache(maxsize=4096)
+def _symbol_key(name: str, side: int = 0) -> list[Token]:
+    return [(_SYMBOL, *_text_key(name), side), *_ALONE]
 
 
-def _spell_base(base: Any) -> list[Any]:
+def _is_real_infinity(value: Compound) -> bool:
+    return value.head is _DIRECTED_INFINITY and value.length == 1 and value.args[0] in (1, -1)
+
+
+def _term_key(term: Any) -> list[Token]:
+    args = term.args
+    if term.head is _POWER and len(args) == 2:
+        return [*_base_key(args[0]), *sort_key(args[1]), _END, _ONE]
+    if term.head is not _TIMES or len(args) < 2:
+        return _base_key(term) + _ALONE
+    tokens: list[Token] = []
+    has_coefficient = type(args[0]) in NUMBERS
+    for factor in reversed(args[has_coefficient:]):
+        own = sort_key(factor)
+        tokens += own[:-2] if len(own) > 1 else [*_base_key(factor), _ONE]
+    return [*tokens, _END, sort_key(args[0])[0] if has_coefficient else _ONE]
+
+
+def _base_key(base: Any) -> list[Token]:
     if isinstance(base, Symbol):
-        return [(_SYMBOL, *_text_key(base.name), 0)]
-    if type(base) in NUMBERS:
-        return [(_NUMBER_BASE, *_number_key(base))]
+        return _symbol_key(base.name)[:1]
     if not isinstance(base, Compound):
-        return [base]
-    if base.head is _PLUS and base.args and (variable := _leading_variable(base.args[-1])):
-        first: Any = base.args[0]
-        below = base.args[-1] is variable and type(first) in NUMBERS and _number_key(first)[0] < 0
-        return [(_SYMBOL, *_text_key(variable.name), -1 if below else 1), *reversed(base.args), _END]
-    return [(_COMPOUND, base.length), base.head, *(base.rules() if isinstance(base, Association) else base.args)]
+        return [(_NUMBER_BASE, *_number_key(base))] if type(base) in NUMBERS else sort_key(base)
+    if base.head is not _PLUS or not base.args or not (variable := _leading_variable(base.args[-1])):
+        return _spelt_out(base)
+    first: Any = base.args[0]
+    below = base.args[-1] is variable and type(first) in NUMBERS and sort_key(first)[0][1] < 0
+    tokens = _symbol_key(variable.name, -1 if below else 1)[:1]
+    for term in reversed(base.args):
+        tokens += sort_key(term)
+    tokens.append(_END)
+    return tokens
+
+
+def _spelt_out(root: Compound) -> list[Token]:
+    """An expression as a base: its length, its head and its parts, which may nest to any depth."""
+    tokens: list[Token] = []
+    pending: list[Any] = [root]
+    while pending:
+        item = pending.pop()
+        if item is _ALONE:
+            tokens += item
+        elif item is root or (isinstance(item, Compound) and item.head not in _TERMS and not _is_real_infinity(item)):
+            tokens.append((_COMPOUND, item.length))
+            parts = item.rules() if isinstance(item, Association) else item.args
+            pending += [_ALONE] * (item is not root) + [*reversed(parts), item.head]
+        else:
+            tokens += sort_key(item)
+    return tokens
 
 
 def _leading_variable(term: Value) -> Symbol | None:
     """A sum sorts beside the last variable of its last term: `-1 + x`, `x`, `1 + x`, `y`."""
-    if has_head(term, _TIMES) and term.args:
+    if type(term) is Expr and term.head is _TIMES and term.args:
         term = term.args[-1]
-    if has_head(term, _POWER, 2):
+    if type(term) is Expr and term.head is _POWER and len(term.args) == 2:
         term = term.args[0]
     return term if isinstance(term, Symbol) else None

@@ -26,7 +26,7 @@ NEGATIVE_INFINITY = Expr(S.DirectedInfinity, (-1,), INERT)
 COMPLEX_INFINITY = Expr(S.DirectedInfinity, (), INERT)
 
 _ATOM_HEADS = {int: S.Integer, Fraction: S.Rational, float: S.Real, BigReal: S.Real, Complex: S.Complex, str: S.String}
-_RULE_DELAYED = S.RuleDelayed
+_RULE_DELAYED, _SYMBOL = S.RuleDelayed, S.Symbol
 
 
 def call(head: Value, *args: Value) -> Expr:
@@ -42,7 +42,7 @@ def boolean(truth: object) -> Symbol:
 
 
 def head_of(value: Value) -> Value:
-    return value.head if isinstance(value, Compound) else _ATOM_HEADS.get(type(value), S.Symbol)
+    return value.head if isinstance(value, Compound) else _ATOM_HEADS.get(type(value), _SYMBOL)
 
 
 def has_head(value: object, head: Symbol, length: int | None = None) -> TypeGuard[Expr]:

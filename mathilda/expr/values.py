@@ -116,13 +116,14 @@ class Compound:
 class Expr(Compound):
     """`head[args...]`. Test for one with `isinstance`: packed lists and pure functions are subclasses."""
 
-    __slots__ = ()
+    __slots__ = ("place",)
 
     def __init__(self, head: Value, args: Sequence[Value], stamp: int = 0) -> None:
         self.head = head
         self.args = args
         self.stamp = stamp
         self.digest = None
+        self.place: list[Any] | None = None  # in canonical order, once a term has been sorted
 
     def pick(self, indices: slice | Sequence[int]) -> Expr:
         args = self.args
@@ -212,6 +213,10 @@ def same(left: Value, right: Value) -> bool:
         if not isinstance(left, Compound):
             if type(left) is not type(right) or left != right:
                 return False
+        elif type(left) is type(right) is Expr:
+            if len(left.args) != len(right.args):
+                return False
+            pending += ((left.head, right.head), *zip(left.args, right.args))
         elif not isinstance(right, Compound) or left.length != right.length:
             return False
         elif hasattr(left, "array") and hasattr(right, "array"):
@@ -239,9 +244,10 @@ def _hash_upwards(root: Compound) -> int:
     """Hash the innermost parts first, so that Python's own hashing never recurses."""
     pending = [root]
     while pending:
-        parts = _constituents(pending[-1])
-        if unhashed := [part for part in parts if isinstance(part, Compound) and part.digest is None]:
-            pending += unhashed
-        else:
+        parts, waiting = _constituents(pending[-1]), len(pending)
+        for part in parts:
+            if isinstance(part, Compound) and part.digest is None:
+                pending.append(part)
+        if len(pending) == waiting:
             pending.pop().digest = digest = hash(parts)
     return digest

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, TypeGuard
 
 from mathilda.expr import (
@@ -31,16 +30,19 @@ from mathilda.numeric.tower import RATIONALS, is_inexact, is_zero
 INDETERMINATE: Symbol = S.Indeterminate
 _PLUS, _TIMES, _POWER, _DIRECTED_INFINITY, _E, _PI = S.Plus, S.Times, S.Power, S.DirectedInfinity, S.E, S.Pi
 _MANY = 16
-_place = lru_cache(maxsize=4096, typed=True)(sort_key)
 
 
 def plus(*terms: Value) -> Value:
+    if len(terms) == 2 and type(terms[1]) is int and not terms[1]:
+        return terms[0]
+    if len(terms) == 2 and type(terms[0]) is int and not terms[0]:
+        return terms[1]
     if len(terms) > _MANY and set(map(type, terms)) == {int}:
         return sum(terms)  # type: ignore[arg-type]
     number, others, unusual = _sorted_out(_PLUS, tower.add, 0, terms)
     if unusual:
         return _infinite_sum(others)
-    if len(others) > 1:
+    if len(others) > 1 and _sort_and_find_alike(others):
         number, others = _like_terms_collected(number, others)
     if others and type(number) is not int and is_inexact(number):
         number, others = _absorbed(tower.add, number, others)
@@ -48,12 +50,16 @@ def plus(*terms: Value) -> Value:
 
 
 def times(*factors: Value) -> Value:
+    if len(factors) == 2 and type(factors[0]) is int and factors[0] == 1:
+        return factors[1]
+    if len(factors) == 2 and type(factors[1]) is int and factors[1] == 1:
+        return factors[0]
     number, others, unusual = _sorted_out(_TIMES, tower.multiply, 1, factors)
     if unusual:
         return _infinite_product(number, others)
     if not others or (number == 0 if type(number) is int else is_zero(number)):
         return number  # type: ignore[no-any-return]
-    if has_roots := any(map(_is_fractional_power, others)):
+    if has_roots := _has_roots(others):
         others = [piece for factor in others for piece in _root_apart(factor)]
     if len(others) > 1 and (merged := _like_bases_merged(others)) is not None:
         return times(number, *merged)
@@ -61,9 +67,8 @@ def times(*factors: Value) -> Value:
         number, others = _absorbed(tower.multiply, number, others)
     elif has_roots:
         number, others = _roots_combined(number, others)
-    if len(others) > 1:
-        others.sort(key=_place)
-    elif others and type(number) is int and number == -1 and has_head(others[0], _PLUS):
+        others.sort(key=sort_key)
+    if len(others) == 1 and type(number) is int and number == -1 and has_head(others[0], _PLUS):
         return plus(*map(negative, others[0].args))
     return _joined(_TIMES, number, 1, others)
 
@@ -174,6 +179,18 @@ def _absorbed(operation: Callable[[Any, Any], Any], number: Any, others: list[Va
     return number, symbolic
 
 
+def _sort_and_find_alike(terms: list[Any]) -> bool:
+    """Sort terms, and say whether two may differ only by a coefficient, or by a root that could be taken into one."""
+    terms.sort(key=sort_key)
+    previous = None
+    for term in terms:
+        rest = sort_key(term)[:-1]
+        if rest == previous or (type(term) is Expr and _has_roots(term.args if term.head is _TIMES else (term,))):
+            return True
+        previous = rest
+    return False
+
+
 def _like_terms_collected(number: Any, terms: list[Value]) -> tuple[Any, list[Value]]:
     groups: dict[Value, tuple[Any, Value | None]] = {}
     for term in terms:
@@ -184,7 +201,7 @@ def _like_terms_collected(number: Any, terms: list[Value]) -> tuple[Any, list[Va
         groups[rest] = (coefficient, term) if earlier is None else (tower.add(earlier[0], coefficient), None)
     collected: list[Any] = []
     irregular = False
-    for rest in sorted(groups, key=_place):
+    for rest in sorted(groups, key=sort_key):
         coefficient, found = groups[rest]
         if found is None and type(found := times(coefficient, rest)) in NUMBERS:
             number = tower.add(number, found)
@@ -207,7 +224,14 @@ def _with_whole_radicand(coefficient: Any, rest: Expr) -> tuple[Any, Value]:
 
 
 def _like_bases_merged(factors: list[Any]) -> list[Value] | None:
-    """The factors with one power for each base, or None if that is how they are."""
+    """Sort factors. Give them with one power for each base, or None if that is how they are."""
+    factors.sort(key=sort_key)
+    previous = None
+    for x in factors:
+        if previous == (previous := sort_key(x.args[0] if type(x) is Expr and x.head is _POWER and x.args else x)):
+            break
+    else:
+        return None
     exponents: dict[Any, list[Value]] = {}
     for factor in factors:
         if type(factor) is Expr and factor.head is _POWER and len(factor.args) == 2:
@@ -221,6 +245,13 @@ def _like_bases_merged(factors: list[Any]) -> list[Value] | None:
 
 def _is_fractional_power(value: Any) -> bool:
     return type(value) is Expr and value.head is _POWER and len(value.args) == 2 and type(value.args[1]) is Fraction
+
+
+def _has_roots(factors: Sequence[Any]) -> bool:
+    for factor in factors:  # noqa: SIM110 - a loop is three times as quick as any()
+        if type(factor) is Expr and factor.head is _POWER and _is_fractional_power(factor):
+            return True
+    return False
 
 
 def _is_rational_root(value: Any) -> bool:
@@ -258,7 +289,7 @@ def _infinite_sum(terms: list[Value]) -> Value:
         return INDETERMINATE
     symbolic = plus(*(term for term in terms if not is_infinite(term) and not is_numeric(term)))
     number, others, _ = _sorted_out(_PLUS, tower.add, 0, [symbolic, infinities[0]])
-    return _joined(_PLUS, number, 0, sorted(others, key=_place))
+    return _joined(_PLUS, number, 0, sorted(others, key=sort_key))
 
 
 def _infinite_product(number: Any, factors: list[Value]) -> Value:
@@ -319,7 +350,7 @@ def _power_of_number(base: Any, exponent: Value) -> Value | None:
         return tower.integer_power(base, exponent)  # type: ignore[no-any-return]
     if type(exponent) is Fraction and type(base) in RATIONALS:
         number, roots = radicals.normal_form(1, [(base, exponent)])
-        return _joined(_TIMES, number, 1, sorted((Expr(_POWER, root) for root in roots), key=_place))
+        return _joined(_TIMES, number, 1, sorted((Expr(_POWER, root) for root in roots), key=sort_key))
     if type(exponent) is Fraction and same(base.re, 0):
         return times(power(abs(base.im), exponent), power(-1, exponent / (2 if base.im > 0 else -2)))
     if type(base) is Fraction and base.numerator == 1:

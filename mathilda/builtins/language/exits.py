@@ -102,7 +102,7 @@ def sow(ev: Evaluator, value: Value, tags: Value = NONE) -> Value:
     >> Reap[Sow[1, "a"]; Sow[2, "b"]; Sow[3, "a"], _, Rule][[2]]
     {"a" -> {1, 3}, "b" -> {2}}
     """
-    for tag in one_or_many(tags):
+    for tag in (tags,) if tags is NONE else one_or_many(tags):
         for harvest in reversed(ev.state(_harvests)):
             if harvest.take(value, tag):
                 break

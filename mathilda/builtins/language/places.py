@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from sys import getrefcount
 from typing import Any
 
-from mathilda.builtins.lists.parts import index, indices, key_named, part
+from mathilda.builtins.lists.parts import element, index, indices, key_named, part
 from mathilda.evaluator import A, Decline, Evaluator, Frame, Scope
 from mathilda.evaluator.core import splice
 from mathilda.evaluator.definitions import Definition
@@ -16,7 +16,6 @@ from mathilda.evaluator.rules import RuleSet
 from mathilda.expr import (
     INERT,
     LIST,
-    LITERALS,
     Association,
     Compound,
     Expr,
@@ -39,6 +38,8 @@ _KEY, _NOTHING, _SEQUENCE = S.Key, S.Nothing, S.Sequence
 
 
 class Place:
+    __slots__ = ()
+
     def get(self) -> Value:
         raise NotImplementedError
 
@@ -60,6 +61,8 @@ class Place:
 class Parts(Place):
     """A symbol's value, or some parts of it."""
 
+    __slots__ = ("definition", "ev", "name", "path")
+
     def __init__(self, ev: Evaluator, name: Symbol, path: Sequence[Value] = ()) -> None:
         self.ev = ev
         self.name = name
@@ -69,9 +72,15 @@ class Parts(Place):
     def get(self) -> Value:
         if self.definition.value is None:
             raise Decline("rvalue", f"{self.name} has no value to change.")
-        return part(self.ev.value_of(self.name, self.definition), *self.path)
+        found = whole = self.ev.value_of(self.name, self.definition)
+        for step in self.path:
+            if (found := element(found, step)) is None:  # type: ignore[assignment]
+                return part(whole, *self.path)
+        return found
 
     def set(self, value: Value) -> None:
+        if self.path and self._overwrite(value):
+            return
         if self.path:
             self.get()
             stamp = self._stamp([value])
@@ -99,11 +108,37 @@ class Parts(Place):
         change(container)
         return container  # type: ignore[no-any-return]
 
+    def _overwrite(self, value: Value) -> bool:
+        """Store plain data in one cell of containers that are the symbol's own already, as a loop of updates finds them."""
+        definition = self.definition
+        if definition.attributes or getrefcount(definition.value) > _UNSHARED or self._stamp((value,)) != INERT:
+            return False
+        container: Any = definition.value
+        for depth, step in enumerate(self.path, 1):
+            if type(container) is Expr and container.head is LIST and type(step) is int:
+                storage, slot = container.args, step - 1
+                if type(storage) is not list or not 0 <= slot < len(storage):
+                    return False
+            elif type(container) is Association and type(step) is Expr and step.head is _KEY and len(step.args) == 1:
+                storage, slot = container.entries, key(step.args[0])  # type: ignore[assignment]
+            else:
+                return False
+            if getrefcount(storage) > _UNSHARED + 1 or container.stamp < self.ev.epoch:
+                return False
+            container.digest = None
+            if depth == len(self.path):
+                storage[slot] = value
+            elif (type(storage) is dict and slot not in storage) or getrefcount(storage[slot]) > _UNSHARED:
+                return False
+            else:
+                container = storage[slot]
+        return True
+
     def _stamp(self, added: Sequence[Value]) -> int:
-        if all(type(value) in LITERALS for value in added):
-            return INERT
+        if (stamp := self.ev.stamp_of(added)) == INERT:
+            return stamp
         dissolves = any(value is _NOTHING or has_head(value, _SEQUENCE) for value in added)
-        return 0 if dissolves else self.ev.stamp_of(added)
+        return 0 if dissolves else stamp
 
     def _claim(self, stamp: int, keep_packed: Callable[[Any], bool]) -> Any:
         """The symbol's value, or the list in it if it is an NDArray, made writable."""
@@ -138,6 +173,8 @@ def _writable(container: Any, shared: bool, stamp: int, keep_packed: bool) -> An
     elif getrefcount(container.args) > _UNSHARED:
         container.args = container.args.copy()
     container.digest = None
+    if type(container) is Expr:
+        container.place = None
     if stamp < container.stamp:
         container.stamp = stamp
     return container
@@ -286,6 +323,8 @@ def locator(scope: Scope, target: Value) -> Callable[[Frame], Place]:
         return lambda frame: Several([locate(frame) for locate in locators])
     if has_head(target, S.Part) and target.length > 1:
         whole, path = locator(scope, target.args[0]), scope.gather(target.args[1:])
+        if isinstance(name := target.args[0], Symbol) and not scope.variable(name):
+            return lambda frame: Parts(ev, name, path(frame))
         return lambda frame: _within(whole(frame), path(frame))
     if isinstance(target, Expr) and not scope.variable(target) and isinstance(root_symbol(target), Symbol):
         return _call_locator(scope, target)

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from mathilda.builtins.associations.building import entries_of
-from mathilda.builtins.lists.parts import span
+from mathilda.builtins.lists.parts import element, span
 from mathilda.evaluator import A, Decline, Evaluator, Function, Items, builtin, declare
 from mathilda.expr import (
     LIST,
@@ -46,7 +46,7 @@ def _end(value: Value, index: int, default: Value | None) -> Value:
     return default
 
 
-@builtin("First", A.HOLD_REST, scalar=lambda x: x.part(0) if is_list(x) and x.length else None)
+@builtin("First", A.HOLD_REST, scalar=lambda x: element(x, 1))
 def first(value: Value, default: Value | None = None) -> Value:
     """`First[list]` is the first element, and `First[list, default]` gives the default if there is none.
 
@@ -56,7 +56,7 @@ def first(value: Value, default: Value | None = None) -> Value:
     return _end(value, 0, default)
 
 
-@builtin("Last", A.HOLD_REST, scalar=lambda x: x.part(-1) if is_list(x) and x.length else None)
+@builtin("Last", A.HOLD_REST, scalar=lambda x: element(x, -1))
 def last(value: Value, default: Value | None = None) -> Value:
     """`Last[list]` is the last element, and `Last[list, default]` gives the default if there is none.
 

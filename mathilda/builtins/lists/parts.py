@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mathilda.builtins.associations.building import looked_up
-from mathilda.evaluator import Decline, builtin, declare
+from mathilda.evaluator import Code, Decline, Frame, Scope, builtin, declare, form
 from mathilda.expr import (
     LIST,
     Association,
@@ -24,7 +24,7 @@ from mathilda.expr import (
 from mathilda.expr.columns import Columns
 from mathilda.syntax import short_form
 
-_ALL, _SPAN, _KEY = S.All, S.Span, S.Key
+_ALL, _SPAN, _KEY, _PART = S.All, S.Span, S.Key, S.Part
 
 declare(__name__, "All", "`All` stands for every part, level or item.")
 declare(
@@ -90,16 +90,37 @@ def indices(container: Compound, specification: Value) -> slice | Sequence[int]:
     raise Decline("pkspec1", f"{short_form(specification)} cannot be used to pick parts of {short_form(container)}.")
 
 
-def _element(value: Any, position: Any) -> Value | None:
-    if type(position) is int and isinstance(value, Expr) and value.head is LIST:
+def element(value: Any, position: Any) -> Value | None:
+    """The element of a list at a position, if that is what these are."""
+    if type(position) is int and position and isinstance(value, Expr) and value.head is LIST:
+        at = position - 1 if position > 0 else position
         try:
-            return value.part(position - 1 if position > 0 else position) if position else None
+            return value.args[at] if type(value) is Expr else value.part(at)
         except (IndexError, OverflowError):
             return None
     return None
 
 
-@builtin("Part", scalar=_element)
+@form("Part")
+def _cell(scope: Scope, *args: Value) -> Code | None:
+    """`m[[i, j]]` is the commonest part in an inner loop, after `v[[i]]`."""
+    if len(args) != 3:
+        return None
+    (matrix, row, column), apply, definition = map(scope.compile, args), scope.ev.apply, scope.ev.definitions[_PART]
+
+    def run(frame: Frame) -> Value:
+        m, i, j = matrix(frame), row(frame), column(frame)
+        if type(m) is Packed and type(i) is type(j) is int and m.array.ndim == 2:
+            height, width = m.array.shape
+            found = m.array.item(i - 1, j - 1) if 0 < i <= height and 0 < j <= width else None
+        else:
+            found = definition.scalar(definition.scalar(m, i), j)
+        return apply(_PART, [m, i, j]) if found is None else found
+
+    return run
+
+
+@builtin("Part", scalar=element)
 def part(value: Value, *specifications: Value) -> Value:
     """`x[[i, j, ...]]` is part `j` of part `i`, counting from 1, or back from -1; part 0 is the head.
 

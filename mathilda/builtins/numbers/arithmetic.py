@@ -27,7 +27,7 @@ def _report_indeterminate(ev: Evaluator, head: Symbol, args: Sequence[Value]) ->
     return INDETERMINATE
 
 
-@builtin("Plus", _RING, scalar=tower.add, vector=vectors.add, final=True)
+@builtin("Plus", _RING, scalar=tower.add, vector=vectors.add, formula=algebra.plus, final=True)
 def plus(ev: Evaluator, *terms: Value) -> Value:
     """`a + b + ...` is a sum.
 
@@ -38,7 +38,7 @@ def plus(ev: Evaluator, *terms: Value) -> Value:
     return _report_indeterminate(ev, S.Plus, terms) if total is INDETERMINATE else total
 
 
-@builtin("Times", _RING, scalar=tower.multiply, vector=vectors.multiply, final=True)
+@builtin("Times", _RING, scalar=tower.multiply, vector=vectors.multiply, formula=algebra.times, final=True)
 def times(ev: Evaluator, *factors: Value) -> Value:
     """`a b ...` and `a*b` are products.
 
@@ -174,19 +174,19 @@ def _chain(
     if len(operands) == 2:
         return scope.call(inverse, call(inverse, operands[0], inverted[1]))  # type: ignore[arg-type]
     ev, neutral = scope.ev, 0 if head is S.Plus else 1
-    codes = [scope.compile(x if y is None or not i else y) for i, (x, y) in enumerate(zip(operands, inverted))]
-    steps = [head if y is None else inverse for y in inverted[1:]]
-    definitions = [ev.definitions[step] for step in steps]
+    first, *codes = [scope.compile(x if y is None or not i else y) for i, (x, y) in enumerate(zip(operands, inverted))]
+    heads = [head if y is None else inverse for y in inverted[1:]]
+    plan = [(at, ev.definitions[step], code) for at, (step, code) in enumerate(zip(heads, codes))]
 
     def run(frame: Frame) -> Value:
-        total: Any
-        total, *rest = first, *_ = [code(frame) for code in codes]
-        for definition, value in zip(definitions, rest):
-            if (total := definition.scalar(total, value)) is None:
-                return general(first, rest)
-        return total  # type: ignore[no-any-return]
+        total = first(frame)
+        for at, definition, code in plan:
+            if (result := definition.scalar(total, value := code(frame))) is None:
+                return general(total, heads[at:], [value, *[later(frame) for later in codes[at + 1 :]]])
+            total = result
+        return total
 
-    def general(total: Value, rest: list[Value]) -> Value:
+    def general(total: Value, steps: list[Symbol], rest: list[Value]) -> Value:
         if not all(map(is_data, [total, *rest])):
             return ev.call(
                 head, total, *(x if step is head else ev.call(step, neutral, x) for step, x in zip(steps, rest))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from mathilda.builtins.lists.levels import EVERY, rebuild
 from mathilda.evaluator import A, Decline, Evaluator, builtin, declare
@@ -132,11 +132,8 @@ def _times(head: Value, counts: Value = INFINITY) -> str | None:
     return f"{{{','.join(texts)}}}" if len(texts) == len(bounds) and len(texts) in (1, 2) else None
 
 
-class Found(NamedTuple):
-    start: int
-    end: int
-    value: Value
-    """The text matched, or what its rule makes of it."""
+Found = tuple[int, int, Value]
+"""Where a match starts and ends, and the text matched or what its rule makes of it."""
 
 
 class _Alternative:
@@ -179,15 +176,15 @@ class _Alternative:
 
     def found(self, match: re.Match[str]) -> Found:
         if self.body is None or self.code is None:
-            return Found(*match.span(), match[0])
+            return match.start(), match.end(), match[0]
         if not self.has_groups:
-            return Found(*match.span(), self.code(self._frame(match)))
+            return match.start(), match.end(), self.code(self._frame(match) if self.names else [])
         groups = [match[0], *match.groups(""), *[""] * 9]
 
         def with_groups(item: Value, position: object) -> Value:
             return _GROUP_REFERENCE.sub(lambda number: groups[int(number[1])], item) if isinstance(item, str) else item
 
-        return Found(*match.span(), self.ev.evaluate(rebuild(self.body, EVERY, with_groups)))
+        return match.start(), match.end(), self.ev.evaluate(rebuild(self.body, EVERY, with_groups))
 
 
 def alternatives(ev: Evaluator, patterns: Value, text: str, ignore_case: bool) -> list[_Alternative]:
@@ -203,6 +200,12 @@ def alternatives(ev: Evaluator, patterns: Value, text: str, ignore_case: bool) -
 def find(ev: Evaluator, patterns: Value, text: str, ignore_case: bool, overlaps: Value = FALSE) -> Iterator[Found]:
     """The matches from left to right. Of those that start together, the first pattern's counts, unless they overlap."""
     options = alternatives(ev, patterns, text, ignore_case)
+    if len(options) == 1 and overlaps is FALSE and not options[0].conditions:
+        return map(options[0].found, options[0].regex.finditer(text))
+    return _leftmost_first(options, text, overlaps)
+
+
+def _leftmost_first(options: Sequence[_Alternative], text: str, overlaps: Value) -> Iterator[Found]:
     ahead = [option.search(text, 0) for option in options]
     while live := [(match.start(), index) for index, match in enumerate(ahead) if match]:
         start, index = min(live)

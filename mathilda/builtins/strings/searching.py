@@ -64,7 +64,7 @@ def string_cases(
     """
     return each_string(
         texts,
-        lambda text: listed(found.value for found in islice(find(ev, patterns, text, ignore_case, overlaps), most)),
+        lambda text: listed(value for _, _, value in islice(find(ev, patterns, text, ignore_case, overlaps), most)),
     )
 
 
@@ -126,7 +126,11 @@ def string_replace(
         raise Decline("srep", f"{short_form(rules)} should be a rule or a list of rules.")
 
     def replace(text: str) -> Value:
+        if is_rule(rules) and not ignore_case and type(old := rules.args[0]) is type(new := rules.args[1]) is str:
+            return text.replace(old, new, most)  # type: ignore[arg-type]
         pieces = _pieces(text, islice(find(ev, rules, text, ignore_case), most))
+        if set(map(type, pieces)) == {str}:
+            return "".join(pieces)  # type: ignore[arg-type]
         return ev.apply(S.StringExpression, [piece for piece in pieces if piece != ""])
 
     return each_string(texts, replace)
@@ -172,6 +176,8 @@ def string_split(
     step = 1 if any(map(is_rule, one_or_many(separators))) else 2
 
     def split(text: str) -> Value:
+        if separators is S.Whitespace and most is INFINITY:
+            return listed(text.split())
         if isinstance(separators, str) and separators and not ignore_case:
             pieces: list[Value] = [*text.split(separators, limit - 1)]
         else:
