@@ -11,3 +11,13 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Numbers = NDArray[Any]  # machine numbers, or objects that are Python integers and fractions
 Real = int | Fraction | float
+
+
+def stable_order(values: Numbers) -> Ints:
+    """A stable argsort. NumPy's unstable one is several times as quick on doubles, so that goes first."""
+    if values.dtype == np.float64 and len(values) > 1000:
+        order = np.argsort(values)
+        ranked = values[order]
+        runs = np.append(0, np.cumsum(ranked[1:] != ranked[:-1]))
+        return order if runs[-1] == len(values) - 1 else np.sort(runs * len(values) + order) % len(values)
+    return np.argsort(values, kind="stable")

@@ -92,11 +92,12 @@ def _fill_buckets(values: Floats, least: float, scale: float, lows: Floats, high
 
 @kernel
 def _count_cuts_below(start: int, stop: int, values: Floats, cuts: Floats, labels: Ints) -> None:
-    """A binary search, with no branch to mispredict, in cuts that end with infinity."""
-    for element in range(start, stop):
-        below, candidates = 0, len(cuts)
-        while candidates > 1:
-            half = candidates >> 1
-            below += half * (cuts[np.uint64(below + half - 1)] < values[element])
-            candidates -= half
-        labels[element] = below
+    """Binary searches in cuts that end with infinity, a level at a time for all the values, so that none waits."""
+    some, below, candidates = values[start:stop], labels[start:stop], len(cuts)
+    for element in range(len(some)):
+        below[element] = 0
+    while candidates > 1:
+        half = candidates >> 1
+        for element in range(len(some)):
+            below[element] += half * (cuts[np.uint64(below[element] + half - 1)] < some[element])
+        candidates -= half

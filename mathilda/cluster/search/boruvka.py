@@ -9,27 +9,31 @@ from mathilda.cluster.kernels import kernel, run, run_chunks
 from mathilda.cluster.search.index import Index, Shortlists, empty_shortlists
 
 _LOOK_BACK = 16
+_LARGE_GROUP, _POINTS_PER_SCOUT = 1000, 200
 
 
 def boruvka(index: Index, core: Floats) -> Edges:
     """The tree's edges in no order, with keys raised to the core keys of both ends.
 
     In each of at most log n rounds, every component but the largest takes its lightest way out (Boruvka 1926). A
-    point searches again only when its shortlist is used up and it might yet beat its component's best edge. Equal
-    keys are settled by the index's order.
+    point searches again only when its shortlist is used up and it might yet beat its component's best edge; in large
+    components a few scouts go first, to bound that edge. Equal keys are settled by the index's order.
     """
     size, core = len(core), core[index.order]
     groups, found = _first_links(index, core)
     sizes, edges = np.bincount(groups), [found]
     lists, spent = empty_shortlists(size, index.shortlist_width), np.empty(size, np.bool_)
     lists.keys[:] = core[:, None]
+    scouts = np.zeros(size, np.bool_)
+    scouts[::_POINTS_PER_SCOUT] = True
     while len(sizes) > 1:
         largest = sizes.argmax()
         first, second, keys = best = np.empty_like(sizes), np.empty_like(sizes), np.full(len(sizes), np.inf)
         keys[largest] = -np.inf
         run(_take_best, size, groups, lists, best, spent)
-        index.search_outside(groups, core, keys, spent, lists)
-        run(_take_best, size, groups, lists, best, spent)
+        for wanted in (scouts, spent) if size > _LARGE_GROUP * len(sizes) else (spent,):
+            index.search_outside(groups, core, keys, spent & wanted, lists)
+            run(_take_best, size, groups, lists, best, spent)
         first[largest] = second[largest] = 0
         merged, useful = join(len(sizes), groups[first], groups[second])
         edges.append((first[useful], second[useful], keys[useful]))

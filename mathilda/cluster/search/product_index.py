@@ -84,7 +84,8 @@ def _sift(tile: Singles, scale: float, first_column: int, queries: Side, targets
         worst, group = lists.keys[row, -1], query_groups[row]
         for first in range(0, tile.shape[1], _RUN):
             lower, offset = tile[row, first : first + _RUN], first_column + first
-            if worst <= query_core[row] or _all_above(lower, np.float32(1.000001 * worst * scale + _UNDERFLOW)):
+            limit = np.float32(1.000001 * worst * scale + _UNDERFLOW)
+            if worst <= query_core[row] or _all_ruled_out(lower, limit, groups[offset : offset + _RUN], group):
                 continue
             for place in range(len(lower)):
                 point = offset + place
@@ -95,8 +96,8 @@ def _sift(tile: Singles, scale: float, first_column: int, queries: Side, targets
 
 
 @inline
-def _all_above(values: Singles, limit: np.float32) -> bool:
-    above = True
+def _all_ruled_out(values: Singles, limit: np.float32, groups: Ints, group: int) -> bool:
+    ruled_out = True
     for place in range(len(values)):
-        above &= (values[place] > limit) & (values[place] < np.float32(np.inf))
-    return above
+        ruled_out &= ((values[place] > limit) & (values[place] < np.float32(np.inf))) | (groups[place] == group)
+    return ruled_out

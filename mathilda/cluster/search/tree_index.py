@@ -12,6 +12,7 @@ from mathilda.cluster.search.kdtree import (
     KDTree,
     advance,
     advance_outside,
+    box_gap,
     build,
     home_leaf,
     just_above,
@@ -21,6 +22,7 @@ from mathilda.cluster.search.kdtree import (
 
 MIXED = -1
 _REMEMBERED_GROUPS = 256
+_BRANCH_LEVELS = 4
 _Task = tuple[Ints, Ints, Floats, Floats, Bools]  # the nodes' groups, then the arguments of `search_outside`
 
 
@@ -101,27 +103,50 @@ def _search_chunk(start: int, stop: int, tree: KDTree, task: _Task, lists: Short
 def _search_leaves(
     start: int, stop: int, tree: KDTree, task: _Task, lists: Shortlists, walk: Ints, known: tuple[Ints, Floats]
 ) -> None:
-    """A leaf of one group with no other group in reach is sheltered, and its points need no search."""
+    """Points search one by one only where neither their branch nor their leaf is sheltered."""
     owners, groups, core, bounds, wanted = task
     known_groups, known_bounds = known
-    last = lists.keys.shape[1] - 1
+    last, branch, sheltered = lists.keys.shape[1] - 1, 0, False
     for leaf in range(tree.first_leaf + start, tree.first_leaf + stop):
-        untested, sheltered = owners[leaf] != MIXED, False
-        for point in range(tree.starts[leaf], tree.stops[leaf]):
+        if leaf >> _BRANCH_LEVELS != branch:
+            branch = leaf >> _BRANCH_LEVELS
+            sheltered = _is_sheltered(branch, tree, walk, task, known)
+        untested = True
+        for point in range(tree.starts[leaf], tree.starts[leaf] if sheltered else tree.stops[leaf]):
             group = groups[point]
-            slot = group & (_REMEMBERED_GROUPS - 1)
-            bound = known_bounds[slot] if known_groups[slot] == group else bounds[group]
+            slot, bound = group & (_REMEMBERED_GROUPS - 1), _bound_of(group, bounds, known)
             if not wanted[point] or lists.keys[point, last] >= bound:
                 continue
-            if untested:
-                start_walk(walk, leaf)
-                untested = False
-                sheltered = not advance_outside(tree, walk, tree.lows, tree.highs, leaf, bound, owners, group)
+            if untested and _is_sheltered(leaf, tree, walk, task, known):
+                break
+            untested = False
             clear(lists, point, bound)
-            if not sheltered:
-                start_walk(walk, leaf)
-                known_groups[slot] = group
-                known_bounds[slot] = _search_from(point, tree, walk, owners, groups, core, bound, lists)
+            start_walk(walk, leaf)
+            known_groups[slot] = group
+            known_bounds[slot] = _search_from(point, tree, walk, owners, groups, core, bound, lists)
+
+
+@inline
+def _is_sheltered(node: int, tree: KDTree, walk: Ints, task: _Task, known: tuple[Ints, Floats]) -> bool:
+    """Whether a node is all of one group, and no point of another is within that group's bound of its box."""
+    owners, groups, _, bounds, _ = task
+    group = owners[node]
+    if group == MIXED:
+        return False
+    bound = _bound_of(group, bounds, known)
+    start_walk(walk, node)
+    while advance_outside(tree, walk, tree.lows, tree.highs, node, bound, owners, group):
+        for other in range(tree.starts[walk[LEAF]], tree.stops[walk[LEAF]]):
+            if groups[other] != group and box_gap(tree, node, tree.points, tree.points, other) < bound:
+                return False
+    return True
+
+
+@inline
+def _bound_of(group: int, bounds: Floats, known: tuple[Ints, Floats]) -> float:
+    slot = group & (_REMEMBERED_GROUPS - 1)
+    bound: float = known[1][slot] if known[0][slot] == group else bounds[group]
+    return bound
 
 
 @inline

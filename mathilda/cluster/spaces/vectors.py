@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from mathilda.cluster import formulas
-from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
+from mathilda.cluster.arrays import Floats, Ints, Numbers, Real, stable_order
 from mathilda.cluster.declining import Decline
 from mathilda.cluster.forest import Edges, Tree
 from mathilda.cluster.kernels import is_compiling, run_chunks
@@ -180,7 +180,7 @@ class VectorSpace(Space):
         if self.index is None:
             return super()._spanning_tree(core)
         first, second, keys = boruvka(self.index, np.zeros(len(self)) if core is None else self.lengths_to_keys(core))
-        order = np.argsort(keys, kind="stable")
+        order = stable_order(keys)
         return Tree(first[order], second[order], self.keys_to_lengths(keys[order]))
 
     def single_linkage(self, clusters: int) -> Ints:
@@ -200,7 +200,7 @@ class VectorSpace(Space):
 
 def chain(values: Numbers) -> Edges:
     """The spanning tree of a line, lightest edge first; of equal gaps the leftmost comes last, and so is cut first."""
-    falling = np.argsort(values, kind="stable")[::-1]
+    falling = stable_order(values)[::-1]
     gaps = values[falling[:-1]] - values[falling[1:]]
-    order = np.argsort(gaps, kind="stable")
+    order = stable_order(gaps)
     return falling[1:][order], falling[:-1][order], gaps[order]
