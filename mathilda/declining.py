@@ -1,6 +1,6 @@
 """How a request is refused, in every layer."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class Decline(Exception):
@@ -23,3 +23,15 @@ def nearest_name(name: str, known: Iterable[str]) -> str | None:
 
     spellings = {candidate.lower(): candidate for candidate in known}
     return next((spellings[match] for match in get_close_matches(name.lower(), spellings, n=1)), None)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence, after a space, that offers the nearest known name; nothing if none is near."""
+    return f" Did you mean {nearest}?" if (nearest := nearest_name(name, known)) else ""
+
+
+def choices(name: str, known: Collection[str]) -> str:
+    """A sentence that offers the known string nearest to a mistyped one, or all of them when none is near."""
+    if nearest := nearest_name(name, known):
+        return f'Did you mean "{nearest}"?'
+    return "Use one of {}.".format(", ".join(f'"{each}"' for each in known)) if known else "There are none."

@@ -3,24 +3,30 @@
 import os
 import sys
 from functools import cache
+from pathlib import Path
+
+from mathilda.declining import Decline
 
 _ALWAYS_FITS = 2**26
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
-def require_memory(size: float, what: str = "The result") -> None:
-    """Raise MemoryError, with a message for the user, unless that many bytes fit."""
+def require_memory(size: float, purpose: str = "The result", remedy: str = "") -> None:
+    """Decline unless that many bytes fit."""
     if size > _ALWAYS_FITS and size > (budget := _budget()):
-        amount = f"{size / 2**30:.3g} GB" if size < 2**60 else "over a billion GB"
-        raise MemoryError(f"{what} would take {amount} of memory, and {budget / 2**30:.3g} GB is the limit here.")
+        amount = f"{size / 1e9:,.1f} GB" if size < 1e18 else "over a billion GB"
+        text = f"{purpose} needs {amount} of memory, and the limit is {budget / 1e9:,.1f} GB. {remedy}"
+        raise Decline("nomem", text.rstrip())
 
 
 @cache
 def _budget() -> float:
     """Half of what the process can have, which leaves room for the data and for a working copy."""
     if sys.platform == "win32":
-        return 8 * 2**30
+        return 8e9
     import resource
 
-    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    allowed = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return (physical if allowed == resource.RLIM_INFINITY else min(physical, allowed)) / 2
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    if _CONTAINER_LIMIT.exists() and (allowed := _CONTAINER_LIMIT.read_text().strip()).isdigit():
+        limits.append(int(allowed))
+    return min(limit for limit in limits if limit > 0) / 2

@@ -11,20 +11,19 @@ invariant tests follow from it. Code that methods share lives outside that folde
     search/                   the k-d tree and its walk, the BLAS filter, and the spanning-tree builders
     forest, gaps              trees, components and union-find; the gap rule
     kernels, threads          loops that Numba compiles when it pays; chunks on a thread pool
-    declining                 `Decline`, name suggestions, and the memory check
 
 There are three measures of separation. A distance is what the user names, gives and sees. A length is what a space
 hands to methods: the same in a safe unit, and Euclidean under SquaredEuclideanDistance. A key is what a formula gives
 inside a kernel: it takes no roots. A space converts among them.
 """
 
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.engine import find_clusters
 from mathilda.cluster.method import Clustering, Count, Mode
 from mathilda.cluster.methods import all_methods
 from mathilda.cluster.metrics import METRICS
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.constructors import function_space, matrix_space, string_space, vector_space
+from mathilda.declining import Decline
 
 __all__ = [
     "METRICS",

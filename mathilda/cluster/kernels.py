@@ -29,7 +29,7 @@ _USUAL_CHUNKS = 32
 
 _numba_options: dict[Function, dict[str, bool]] = {}
 _work_done: Counter[Function] = Counter()
-_compiled: dict[tuple[Function, str], Function] = {}
+_compiled: dict[tuple[Function, object], Function] = {}
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -77,7 +77,7 @@ def _choose(function: Function, work: float, args: tuple[object, ...]) -> Functi
         return partial(_run_plain, function)
     key = function, _signature(args)
     if key not in _compiled:
-        _compiled[key] = _compile(*key, args)
+        _compiled[key] = _compile(function, repr(key[1]), args)
     return _compiled[key]
 
 
@@ -86,12 +86,18 @@ def _run_plain(function: Function, *args: object) -> Any:
         return function(*args)
 
 
-def _signature(value: object) -> str:
-    if isinstance(value, np.ndarray):
-        return f"{value.dtype.char}{value.ndim}{value.flags.c_contiguous:d}{value.flags.writeable:d}"
-    if isinstance(value, tuple):
-        return f"{getattr(value, '_fields', '')}({','.join(map(_signature, value))})"
-    return type(value).__name__
+def _signature(values: tuple[object, ...]) -> tuple[object, ...]:
+    """All that decides the types that Numba gives these values."""
+    kinds: list[object] = []
+    for value in values:
+        if isinstance(value, np.ndarray):
+            flags = value.flags
+            kinds.append((value.dtype.char, value.ndim, flags.c_contiguous, flags.fnc, flags.behaved))
+        elif isinstance(value, tuple):
+            kinds.append((getattr(value, "_fields", ""), _signature(value)))
+        else:
+            kinds.append(type(value).__name__)
+    return tuple(kinds)
 
 
 def _compile(function: Function, signature: str, args: tuple[object, ...]) -> Function:
@@ -107,7 +113,7 @@ def _compile(function: Function, signature: str, args: tuple[object, ...]) -> Fu
     types = tuple(map(numba.typeof, args))
     with suppress(OSError):  # the code is ready before saving it can fail
         dispatcher.compile(types)
-    compiled: Function = dispatcher
+    compiled: Function = dispatcher.get_overload(types)  # called directly, it does not work the types out again
     return compiled
 
 

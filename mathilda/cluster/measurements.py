@@ -14,12 +14,12 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.constructors import vector_space
 from mathilda.cluster.spaces.given import GivenSpace
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import in_parallel, spans
+from mathilda.memory import require_memory
 
 _BLOCK_ENTRIES = 2**19
 _LEAST_BLOCK_ROWS = 16

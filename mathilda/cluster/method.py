@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints, Numbers
-from mathilda.cluster.declining import Decline, suggestion
 from mathilda.cluster.options import Option, whole_number
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.declining import Decline, choices
 
 NOISE = -1
 DEFAULT_SEED = 1234
@@ -126,7 +126,7 @@ class Method:
         values: dict[str, object] = {}
         for name, value in given.items():
             if name not in known:
-                raise Decline("subopt", f'"{name}" is not a suboption of "{self.name}". {suggestion(name, known)}')
+                raise Decline("subopt", f'"{name}" is not a suboption of "{self.name}". {choices(name, known)}')
             if value is not None:
                 check_value(known[name], value)
                 values.setdefault(known[name].name, value)
@@ -137,6 +137,6 @@ def check_value(option: Option, value: object) -> None:
     """Decline a value that is not of the option's kind."""
     if value is None or option.kind.accepts(value):
         return
-    hint = suggestion(value, option.kind.names) if isinstance(value, str) and option.kind.names else ""
+    hint = choices(value, option.kind.names) if isinstance(value, str) and option.kind.names else ""
     hint = f" {hint}" if hint.endswith("?") else ""
     raise Decline("optval", f"The value of {option.name} must be Automatic or {option.kind.description}.{hint}")

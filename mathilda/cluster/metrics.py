@@ -7,7 +7,7 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Bools, Floats
-from mathilda.cluster.declining import Decline
+from mathilda.declining import Decline
 
 
 @dataclass(frozen=True)

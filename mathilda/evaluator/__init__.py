@@ -1,5 +1,6 @@
 """Evaluation: definitions, attributes, patterns, scoping and messages. These are the names that builtins need."""
 
+from mathilda.declining import Decline
 from mathilda.evaluator import attributes as A
 from mathilda.evaluator.core import Evaluator, Function
 from mathilda.evaluator.frames import Code, Frame
@@ -7,7 +8,6 @@ from mathilda.evaluator.kinds import Count, Items, Kind, List, Positive
 from mathilda.evaluator.registry import applied, assigned, builtin, declare, declare_variable, form
 from mathilda.evaluator.rules import predicate, replacement
 from mathilda.evaluator.scope import Scope
-from mathilda.evaluator.signals import Decline
 
 __all__ = [
     "A", "Code", "Count", "Decline", "Evaluator", "Frame", "Function", "Items", "Kind", "List", "Positive", "Scope",

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
+from mathilda.declining import Decline
 from mathilda.evaluator.attributes import (
     FLAT,
     HOLD_ALL_COMPLETE,
@@ -26,7 +27,7 @@ from mathilda.evaluator.listable import thread_lists
 from mathilda.evaluator.messages import Message, Messages
 from mathilda.evaluator.registry import Builtin
 from mathilda.evaluator.scope import Scope, TailCall
-from mathilda.evaluator.signals import Break, Continue, Decline, Return, Runaway, Throw
+from mathilda.evaluator.signals import Break, Continue, Return, Runaway, Throw
 from mathilda.expr import (
     FAILED,
     FALSE,
@@ -324,7 +325,7 @@ class Evaluator:
         result = None
         if type(head) is Closure:
             result = thread_lists(self, head, None, bare) if attributes & LISTABLE else None
-            return self.nested(head.run, bare) if result is None else result  # type: ignore[no-any-return]
+            return self.nested(head.run, bare) if result is None else result
         if self.has_up_values:
             result = self._up_value(head, bare, attributes)
         if result is None and (owner := root_symbol(head)):

@@ -134,15 +134,23 @@ def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
 def in_any_order(matchers: Sequence[Matcher]) -> Matcher:
     """A matcher of Python sequences of arguments, as an Orderless head takes them."""
     least, most = sum(each.least for each in matchers), sum(each.most for each in matchers)
-    rest: Search = lambda pool, frame: ONCE  # noqa: E731
+    rest: Search = _all_taken
     if ends_in_a_run := bool(matchers) and not matchers[-1].single:
-        last, alone = matchers[-1].search, matchers[-1].alone
-        rest = lambda pool, frame: (
-            alone(pool[0], frame) if alone and len(pool) == 1 else last(Run(_SEQUENCE, pool), frame)
-        )
+        rest = _remainder(matchers[-1])
     for index in reversed(range(len(matchers) - ends_in_a_run)):
         rest = _choice(matchers[index], matchers[index + 1 :], rest)
     return Matcher(lambda args, frame: rest(args, frame) if least <= len(args) <= most else (), None, True, least, most)
+
+
+def _all_taken(pool: Sequence[Value], frame: Frame) -> Iterable[None]:
+    return ONCE
+
+
+def _remainder(matcher: Matcher) -> Search:
+    search, alone = matcher.search, matcher.alone
+    return lambda pool, frame: (
+        alone(pool[0], frame) if alone and len(pool) == 1 else search(Run(_SEQUENCE, pool), frame)
+    )
 
 
 def _choice(matcher: Matcher, later: Sequence[Matcher], rest: Search) -> Search:

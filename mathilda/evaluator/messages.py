@@ -1,11 +1,9 @@
 """Messages, and who gets to hear them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
-
-from mathilda.declining import nearest_name
 
 _MOST_REPEATS = 3
 
@@ -52,8 +50,3 @@ class Messages:
 def is_named(name: str, names: set[str]) -> bool:
     """Whether a message is among those named. `General::tag` stands for that tag of every symbol."""
     return name in names or f"General::{name.partition('::')[2]}" in names
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing if none is near."""
-    return f" Did you mean {nearest}?" if (nearest := nearest_name(name, known)) else ""

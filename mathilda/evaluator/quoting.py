@@ -65,7 +65,7 @@ def _builder(scope: Scope, value: Value) -> Code | None:
         return None
     if variable := scope.variable(value):
         place = variable.place
-        return lambda frame: frame[place]  # type: ignore[no-any-return]
+        return lambda frame: frame[place]
     if not isinstance(value, Expr) or value.stamp == INERT:
         return None
     if uses_slots(value):

@@ -297,7 +297,7 @@ def _definition_matcher(analysis: Analysis, pattern: Value) -> Matcher:
 
 
 def _head_of_first_argument(ev: Evaluator, pattern: Value) -> Symbol | None:
-    """The head that a call's first argument must plainly have to match, which rules most definitions out at a glance."""
+    """The head that a call's first argument must have to match, which rules most definitions out at a glance."""
     call = _bare_call(pattern)
     if not isinstance(call, Expr) or is_pattern_head(call.head) or ev.attributes_of(call.head) or not call.args:
         return None

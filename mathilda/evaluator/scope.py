@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from mathilda.declining import Decline
 from mathilda.evaluator.attributes import HOLDS, LISTABLE, SEQUENCE_HOLD, is_held
 from mathilda.evaluator.definitions import Definition, no_shortcut
 from mathilda.evaluator.frames import Code, Frame, Role, Variable, is_slot
 from mathilda.evaluator.listable import on_short_vectors
 from mathilda.evaluator.quoting import bound_names, quote
 from mathilda.evaluator.registry import Builtin
-from mathilda.evaluator.signals import Decline
 from mathilda.expr import (
     INERT,
     LIST,

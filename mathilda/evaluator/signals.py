@@ -1,6 +1,5 @@
 """The ways to leave an evaluation early."""
 
-from mathilda.declining import Decline as Decline
 from mathilda.expr import Value
 
 

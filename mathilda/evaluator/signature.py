@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
+from mathilda.declining import Decline, suggestion
 from mathilda.evaluator.kinds import PLAIN_KINDS, Kind
-from mathilda.evaluator.messages import suggestion
-from mathilda.evaluator.signals import Decline
 from mathilda.expr import LIST, Expr, S, Symbol, Value, boolean, is_list, is_rule
 from mathilda.syntax import output_form, short_form
 

@@ -25,8 +25,16 @@ INFINITY = Expr(S.DirectedInfinity, (1,), INERT)
 NEGATIVE_INFINITY = Expr(S.DirectedInfinity, (-1,), INERT)
 COMPLEX_INFINITY = Expr(S.DirectedInfinity, (), INERT)
 
-_ATOM_HEADS = {int: S.Integer, Fraction: S.Rational, float: S.Real, BigReal: S.Real, Complex: S.Complex, str: S.String}
-_RULE_DELAYED, _SYMBOL = S.RuleDelayed, S.Symbol
+_ATOM_HEADS: dict[type, Symbol] = {
+    int: S.Integer,
+    Fraction: S.Rational,
+    float: S.Real,
+    BigReal: S.Real,
+    Complex: S.Complex,
+    str: S.String,
+}
+_RULE_DELAYED = S.RuleDelayed
+_SYMBOL = symbol("Symbol")
 
 
 def call(head: Value, *args: Value) -> Expr:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mathilda.expr import INERT, LIST, Array, Expr, Packed
 from mathilda.expr.columns import Columns, table_of
-from mathilda.formats.cells import INTEGER, REAL, stripped
+from mathilda.formats.cells import BOOLEANS, INTEGER, PLAIN_WORD, REAL, stripped
 from mathilda.formats.layout import Sheet, column_marks, trimmed, typed_rows, warn_of_extra_headers, warn_of_footer
 from mathilda.formats.numbers import cell_value
 from mathilda.formats.settings import Settings
@@ -77,29 +77,36 @@ def _columns(content: bytes, separator: str, marks: Sequence[str | None], are_re
 
 
 def _typed(texts: pl.Series, mark: str | None, separator: str) -> Array | None:
-    """Plain numbers are converted together, and each other distinct text once. None if a quote is out of place."""
+    """Plain numbers and words are converted together, and other texts once each. None if a quote is out of place."""
     import numpy as np
     import polars as pl
 
     texts = texts.fill_null("")
     integers = texts.cast(pl.Int64, strict=False)
-    is_integer = texts.str.contains(f"^{INTEGER}$") & integers.is_not_null()
+    is_integer = _spelt_as(INTEGER, texts, integers.is_not_null())
     if is_integer.all():
         return integers.to_numpy()
     pointed = texts.str.replace_many([",", "."], [".", "?"]) if mark == "," else texts
     reals = pointed.cast(pl.Float64, strict=False)
-    is_real = pointed.str.contains(f"^{REAL}$") & reals.is_finite().fill_null(False)
+    is_real = _spelt_as(REAL, pointed, reals.is_finite().fill_null(False))
     if is_real.all():
         return reals.to_numpy()
-    others = texts.filter(is_other := ~(is_integer | is_real))
+    is_word = texts.str.contains(f"^{PLAIN_WORD}$") & ~texts.is_in(list(BOOLEANS))
+    others = texts.filter(is_other := ~(is_integer | is_real | is_word))
     if others.str.contains('^ +"|\n').any() or (separator == " " and (others == "").any()):
         return None
     values = {text: cell_value(stripped(text), mark) for text in others.unique().to_list()}
-    column = np.empty(len(texts), object)
+    column = texts.to_numpy().copy() if is_word.any() else np.empty(len(texts), object)
     column[is_integer.to_numpy()] = integers.filter(is_integer).to_numpy()
     column[is_real.to_numpy()] = reals.filter(is_real).to_numpy()
     column[is_other.to_numpy()] = list(map(values.__getitem__, others.to_list()))
-    return column.astype(np.float64) if not is_integer.any() and set(map(type, values.values())) == {float} else column
+    all_reals = not (is_integer | is_word).any() and set(map(type, values.values())) == {float}
+    return column.astype(np.float64) if all_reals else column
+
+
+def _spelt_as(regex: str, texts: pl.Series, converted: pl.Series) -> pl.Series:
+    """Polars converts more spellings than count as plain numbers here."""
+    return converted & texts.str.contains(f"^{regex}$") if converted.any() else converted
 
 
 def written(table: Expr, separator: str) -> tuple[Sequence[Expr], bytes] | None:

@@ -9,12 +9,14 @@ from mathilda.syntax import input_form
 
 INTEGER = r"[-+]?(?:0|[1-9][0-9]*)"
 REAL = r"[-+]?(?:(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)"
+PLAIN_WORD = r"[A-Za-z](?:.*[0-9A-Za-z])?"
+"""Text that stands for itself, unless it is one of the BOOLEANS."""
 VERBATIM = "\ufdd0"
 """A noncharacter, put before the text of a cell that is to stay as it is."""
 
 _NUMBER = re.compile(f"({INTEGER})|{REAL}")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_BOOLEANS = {spelling: name for name in (TRUE, FALSE) for spelling in (name.name, name.name.upper(), name.name.lower())}
+BOOLEANS = {spelling: name for name in (TRUE, FALSE) for spelling in (name.name, name.name.upper(), name.name.lower())}
 _CURRENCY = r"(?:[$€£¥] ?)?"
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?){_CURRENCY}(?P<sign>-?)(?P<digits>[.,]?[0-9][0-9.,' ]*?)(?P<exponent>[eE][-+]?[0-9]+)? ?"
@@ -55,7 +57,7 @@ def spelt_number(text: str, point: str) -> int | float | None:
 
 def word(text: str) -> Value:
     """The value of a cell that is no number."""
-    return _BOOLEANS.get(text) or literal(text)
+    return BOOLEANS.get(text) or literal(text)
 
 
 def literal(text: str) -> str:

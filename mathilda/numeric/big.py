@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from mathilda.declining import Decline
 from mathilda.expr import BigReal, Real
 
 DIGITS_PER_BIT = math.log10(2)
@@ -22,7 +23,7 @@ _contexts = threading.local()
 def require_digits(count: float) -> None:
     """Refuse a number that would take hours to work out or to print."""
     if count > MOST_DIGITS:
-        raise MemoryError(f"The result would have more than {MOST_DIGITS:,} digits, which is the limit.")
+        raise Decline("nomem", f"The result would have more than {MOST_DIGITS:,} digits, which is the limit.")
 
 
 def context(digits: float) -> Any:

@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from mathilda.declining import Decline
 from mathilda.expr import BigReal, Complex, Number, S, Symbol
 from mathilda.numeric import big, tower
 
@@ -49,7 +50,7 @@ def _incomplete_gamma(mp: Any, order: Any, start: Any) -> Any:
     if abs(order) <= _HIGHEST_GAMMA_ORDER:
         with suppress(mp.NoConvergence):
             return mp.gammainc(order, start)
-    raise MemoryError("The series for the incomplete gamma function would be too long.")
+    raise Decline("nomem", "The series for the incomplete gamma function would be too long.")
 
 
 FORMULAS: dict[tuple[Any, int], Formula] = {
@@ -121,7 +122,7 @@ def _tracked(formula: Formula, args: Sequence[Number], digits: float) -> Number:
 def _big_value(formula: Formula, points: Sequence[Any], digits: float) -> Any:
     mp = big.context(digits)
     if not formula.tame and mp.mag(points[-1]) > _MOST_ARGUMENT_BITS + mp.prec:
-        raise MemoryError("The argument is too large for the result to have any correct digits.")
+        raise Decline("nomem", "The argument is too large for the result to have any correct digits.")
     if not mp.isfinite(value := formula.big(mp)(*points)):
         raise ValueError("the value is not finite")
     return value

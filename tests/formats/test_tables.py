@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mathilda.expr import Packed, listed, same
-from mathilda.formats import bulk
 from mathilda.expr.columns import Columns
+from mathilda.formats import bulk
 from tests.language import Run
 
 CLEAN = "name,age,income\nCafé Müller,22,1800.5\nZoë,45,-2.25\nAnn,7,3.125\n"

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mathilda.builtins.language.symbols import is_defined
+from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, declare
-from mathilda.evaluator.messages import suggestion
 from mathilda.expr import (
     FALSE,
     INERT,
@@ -197,8 +197,8 @@ def _vectors(first: Value) -> Callable[[Expr], Any]:
 
     def convert(elements: Expr) -> Any:
         array = as_array(elements) if head not in COLOURS else None
-        if type(elements) is Columns and (reals := elements.reals()) is not None and abs(reals).max() < 2**53:
-            array = reals
+        if type(elements) is Columns and (reals := elements.reals()) is not None:
+            array = reals if max(reals.max(), -reals.min()) < 2**53 else None
         if array is not None and array.shape[1:] == ((width,) if head else ()):
             return array
         rows = [_coordinates(element, head) for element in elements.args]

@@ -6,8 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mathilda.builtins.clustering.data import elements_and_values, read
+from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.evaluator.messages import suggestion
 from mathilda.expr import (
     Array,
     Association,

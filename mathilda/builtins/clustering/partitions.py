@@ -1,6 +1,7 @@
 """Finding clusters"""
 
 from itertools import pairwise
+from typing import Any
 
 from mathilda.builtins.clustering.data import read
 from mathilda.builtins.clustering.requests import Options, clustered, seed_of
@@ -15,7 +16,7 @@ def clusters_of(values: Expr, labels: Array) -> list[Value]:
 
     order = labels.astype(np.min_scalar_type(labels.max())).argsort(kind="stable")
     ends = pairwise([0, *np.bincount(labels).cumsum().tolist()])
-    members = order if type(values) is Packed else order.tolist()
+    members: Any = order if type(values) is Packed else order.tolist()
     return [values.pick(members[start:stop]) for start, stop in ends]
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from mathilda.builtins.lists.parts import part
+from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, builtin, declare
-from mathilda.evaluator.messages import suggestion
 from mathilda.expr import FAILED, FALSE, TRUE, S, Symbol, Value, is_list, one_or_many
 from mathilda.formats.catalogue import FORMATS, Format, format_of
 from mathilda.formats.settings import Settings

@@ -35,7 +35,7 @@ def _is_collection(value: Value) -> bool:
 
 
 def _refilled(ev: Evaluator, collection: Any, results: list[Value]) -> Value:
-    return ev.list_of(results) if collection.head is LIST else collection.with_args(results)  # type: ignore[no-any-return]
+    return ev.list_of(results) if collection.head is LIST else collection.with_args(results)
 
 
 def _mapped(ev: Evaluator, function: Value, called: Function, value: Any, level: int) -> Value:
@@ -99,7 +99,7 @@ def apply(ev: Evaluator, function: Value, value: Value, levels: LevelSpec = TOP)
     def applied(item: Any) -> Value:
         if _is_collection(item):
             return ev.apply(function, list(item.args))
-        return ev.evaluate(Expr(function, item.args)) if isinstance(item, Compound) else item  # type: ignore[no-any-return]
+        return ev.evaluate(Expr(function, item.args)) if isinstance(item, Compound) else item
 
     if levels == TOP:
         return applied(value)

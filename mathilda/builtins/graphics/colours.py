@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from mathilda.builtins.lists.shape import Shape, nested
 from mathilda.builtins.statistics.randomness import count_of, generator
+from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, applied, builtin, declare
-from mathilda.evaluator.messages import suggestion
 from mathilda.expr import Expr, S, Value, call, is_list, listed
 from mathilda.graphics.colours import GRADIENTS, MODELS, PALETTE, RGBA, colour_in, gradient, rgba
 from mathilda.graphics.reading import is_number, number

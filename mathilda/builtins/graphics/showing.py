@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from mathilda.builtins.graphics.primitives import PICTURE_OPTIONS
 from mathilda.builtins.lists.shape import flattened
 from mathilda.builtins.strings.forms import WRAPPERS, displayed
+from mathilda.declining import suggestion
 from mathilda.evaluator import A, Decline, Evaluator, Items, builtin
-from mathilda.evaluator.messages import suggestion
 from mathilda.expr import INERT, NONE, Expr, S, Symbol, Value, call, has_head, is_list, listed, one_or_many, symbol
 from mathilda.graphics import image_bytes, is_picture
 from mathilda.graphics.reading import malformed, options_in

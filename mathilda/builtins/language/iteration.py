@@ -81,8 +81,6 @@ def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[
             return code(frame)
         except Decline as decline:
             return leave(frame, decline)
-        except MemoryError as error:
-            return leave(frame, Decline("nomem", str(error)))
 
     return run
 

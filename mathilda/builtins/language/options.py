@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mathilda.builtins.lists.shape import flattened
+from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, assigned, builtin, predicate
-from mathilda.evaluator.messages import suggestion
 from mathilda.evaluator.registry import BUILTINS
 from mathilda.evaluator.signature import option_rules
 from mathilda.expr import Expr, S, Symbol, Value, call, has_head, is_list, is_rule, listed, one_or_many, symbol

@@ -109,11 +109,12 @@ class Parts(Place):
         return container  # type: ignore[no-any-return]
 
     def _overwrite(self, value: Value) -> bool:
-        """Store plain data in one cell of containers that are the symbol's own already, as a loop of updates finds them."""
+        """Store plain data in one cell of containers that are already the symbol's own, as they are in a loop."""
         definition = self.definition
         if definition.attributes or getrefcount(definition.value) > _UNSHARED or self._stamp((value,)) != INERT:
             return False
         container: Any = definition.value
+        storage: Any
         for depth, step in enumerate(self.path, 1):
             if type(container) is Expr and container.head is LIST and type(step) is int:
                 storage, slot = container.args, step - 1

@@ -94,7 +94,7 @@ def _everywhere(value: Value, rewrite: Rewrite) -> Value:
     args = value.args
     head, replaced = _everywhere(value.head, rewrite), [_everywhere(arg, rewrite) for arg in args]
     if head is not value.head:
-        return Expr(head, value.with_args(replaced).rules() if isinstance(value, Association) else replaced)  # type: ignore[attr-defined]
+        return Expr(head, value.with_args(replaced).rules() if isinstance(value, Association) else replaced)
     return value if all(map(is_, args, replaced)) else value.with_args(replaced)
 
 

@@ -137,7 +137,7 @@ def replace_part(ev: Evaluator, value: Value, rules: Value) -> Value | None:
         positions, new = rule.args  # type: ignore[union-attr]
         for path in paths(positions):
             found = _existing(value, path, new) if is_literal(listed(path)) else _matching(ev, value, path, new)
-            edits += [(at, lambda _, item=item: item) for at, item in found]  # type: ignore[misc]
+            edits += [(at, lambda _, item=item: item) for at, item in found]
     return edited(value, edits)
 
 

@@ -71,7 +71,7 @@ def _picked(value: Value, selector: Value, pattern: Value, matches: Callable[[Va
         raise Decline("incomp", f"{short_form(value)} and the selector {short_form(selector)} differ in shape.")
     if type(selector) is Packed and selector.array.ndim == 1 and type(pattern) is type(selector.part(0)):
         found = (selector.array == pattern).nonzero()[0]
-        return value.pick(found if type(value) is Packed else found.tolist())  # type: ignore[arg-type]
+        return value.pick(found if type(value) is Packed else found.tolist())
     if not any(isinstance(item, Compound) for item in selector.args):
         return value.pick(list(compress(range(value.length), map(matches, selector.args))))
     parts: list[Any] = [_picked(item, flag, pattern, matches) for item, flag in zip(value.args, selector.args)]

@@ -180,7 +180,7 @@ def flatten(expr: Expr, levels: Value = INFINITY, head: Value | None = None) -> 
     if (depth := bound(levels)) is not None:
         return flattened(expr, depth, head)
     groups: list[Any] = [_sizes(group) for group in levels.args] if is_list(levels) else [None]
-    if not all(groups) or 0 in (named := [*chain(*groups)]) or len(set(named)) < len(named):  # type: ignore[arg-type]
+    if not all(groups) or 0 in (named := [*chain(*groups)]) or len(set(named)) < len(named):
         raise Decline("flpi", f"{short_form(levels)} should be a number of levels, or lists of different levels.")
     if is_list(levels) and not any(map(is_list, levels.args)):
         groups = [named]

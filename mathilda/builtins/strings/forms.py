@@ -121,7 +121,7 @@ def _number_form(value: Value, digits: Value = 6, *_: Value) -> str | None:
         short = Context(counts[0], ROUND_HALF_UP).plus(decimal)
         if len(counts) == 2:
             places = Decimal(1).scaleb(-counts[1])
-            finer = short if short.as_tuple().exponent > -counts[1] else decimal  # type: ignore[operator]
+            finer = short if short.as_tuple().exponent > -counts[1] else decimal
             return (
                 f"{Context(3 * _MOST_DIGITS, ROUND_HALF_UP).quantize(finer, places):zf}"
                 if abs(decimal) < 1e100

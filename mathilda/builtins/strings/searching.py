@@ -127,7 +127,7 @@ def string_replace(
 
     def replace(text: str) -> Value:
         if is_rule(rules) and not ignore_case and type(old := rules.args[0]) is type(new := rules.args[1]) is str:
-            return text.replace(old, new, most)  # type: ignore[arg-type]
+            return text.replace(old, new, most)
         pieces = _pieces(text, islice(find(ev, rules, text, ignore_case), most))
         if set(map(type, pieces)) == {str}:
             return "".join(pieces)  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.normals import Mixture
-from mathilda.cluster.declining import require_memory
+from mathilda.memory import require_memory
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3  # of the log likelihood of a point

@@ -9,9 +9,9 @@ from mathilda.cluster.centres import small
 from mathilda.cluster.centres.lloyd import Lloyd
 from mathilda.cluster.centres.sampling import sample
 from mathilda.cluster.centres.seeding import PLUS_PLUS, seeds
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.spaces.constructors import vector_space
 from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.declining import Decline
 
 MOST_STEPS = 300
 _RESTART_WORK, _FEWEST_RESTARTS, _MOST_RESTARTS = 40_000, 3, 10

@@ -11,11 +11,11 @@ from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Bools, Floats, Ints
 from mathilda.cluster.centres.nearest import Bounds, measure_rows, norm_of
 from mathilda.cluster.centres.products import settle_by_products
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.formulas import spatial_key
 from mathilda.cluster.kernels import inline, run, run_chunks
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import spans
+from mathilda.declining import Decline
 
 _FEWEST_PRODUCT_DIMENSIONS = 16
 _LEAST_PRODUCT_WORK = 2_000_000

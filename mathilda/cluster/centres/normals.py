@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mathilda.cluster.arrays import Floats
-from mathilda.cluster.declining import Decline, require_memory
 from mathilda.cluster.spaces.frames import column_bounds
 from mathilda.cluster.spaces.vectors import as_rows
 from mathilda.cluster.threads import in_parallel, serial_blas, spans
+from mathilda.declining import Decline
+from mathilda.memory import require_memory
 
 R = TypeVar("R")
 

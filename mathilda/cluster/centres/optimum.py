@@ -12,9 +12,9 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.line import best_on_line
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import spans
+from mathilda.declining import Decline
 
 MOST_TABULATED = 12
 MOST_PROVED = 28

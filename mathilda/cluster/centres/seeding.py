@@ -9,12 +9,12 @@ from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.nearest import fill_keys
 from mathilda.cluster.centres.sampling import S
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import ELEMENTS, Kind, Option, one_of
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.declining import Decline
 
 PLUS_PLUS, FARTHEST_FIRST, RANDOM = "KMeans++", "FarthestFirst", "Random"
 _POINTS = Kind(ELEMENTS.description, lambda value: isinstance(value, Space) or ELEMENTS.accepts(value))

@@ -5,12 +5,12 @@ import numpy as np
 from mathilda.cluster.arrays import Floats
 from mathilda.cluster.centres.kmeans import MOST_STEPS, run_each
 from mathilda.cluster.centres.seeding import RANDOM, seeds
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.method import Count, Mode, Request
 from mathilda.cluster.methods import find_method
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import spans
+from mathilda.memory import require_memory
 
 _BATCH_ENTRIES = 2**22
 

@@ -1,4 +1,4 @@
-"""The choice among valleys, clouds and, for few elements, the gap rule."""
+"""The choice among valleys and clouds."""
 
 from dataclasses import replace
 
@@ -12,13 +12,11 @@ from mathilda.cluster.choice.survey import Survey, survey
 from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.choice.valleys import are_all_nearly_round, are_round
 from mathilda.cluster.forest import renumber
-from mathilda.cluster.gaps import cut_tree
-from mathilda.cluster.method import Clustering, Count, Mode, Request
+from mathilda.cluster.method import Clustering, Mode, Request
 from mathilda.cluster.spaces.base import Space
 
 VALLEYS, GAPS, MIXTURE, MEANS = "DensityValleys", "Agglomerate", "GaussianMixture", "KMeans"
 
-_MOST_FOR_GAPS = 20
 _MOST_SHAPELESS = 4  # distinct values that are too few to have a shape
 _BULK = 0.9  # one cluster with this share of the elements has only strays beside it
 _LEAKAGE_ALLOWED = 2.5  # a border that was drawn along the links' own weak spots is flattered by about this factor
@@ -26,10 +24,8 @@ _RETRIED_VALLEYS = {"Speed": 0, None: 5, "Quality": 20}
 _COUNTS_TRIED = {"Speed": 6, None: 10, "Quality": 20}
 
 
-def choose(space: Space, request: Request) -> Clustering:
-    """The default method's clusters of two or more distinct elements."""
-    if request.criterion is None and space.weights.sum() <= _MOST_FOR_GAPS:
-        return replace(cut_tree(space, request), method=GAPS)
+def search(space: Space, request: Request) -> Clustering:
+    """The best answer for two or more distinct elements."""
     found, count = survey(space, request), request.count
     answer = _with_count(found, request, count.n) if count.mode is Mode.EXACTLY else _without_count(found, request)
     if count.mode is Mode.UP_TO and answer.labels.max() >= count.n:
@@ -43,11 +39,6 @@ def part_by_valleys(space: Space, request: Request) -> Clustering:
     count = request.count.settle(lambda: found.merges.count)
     answer = _with_count(found, request, count) if count <= found.merges.count else _finer_cut(found, count)
     return Clustering(answer.labels[found.leaders])
-
-
-def automatic_count(space: Space, request: Request) -> int:
-    """The number of clusters that the default method finds in distinct elements when no count is given."""
-    return 1 if len(space) == 1 else int(choose(space, replace(request, count=Count(), options={})).labels.max()) + 1
 
 
 def _without_count(found: Survey, request: Request) -> Clustering:

@@ -7,7 +7,6 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.lloyd import means_of
 from mathilda.cluster.centres.nearest import norm_of
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
 from mathilda.cluster.density.bandwidth import sample
 from mathilda.cluster.forest import renumber
@@ -15,6 +14,7 @@ from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED
 from mathilda.cluster.gaps import GAP_FACTOR
 from mathilda.cluster.spaces.equality import classes_of_rows
 from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.declining import Decline
 
 MANY = 2000  # elements, beyond which a summary stands in for them
 MEETING = 1 / 64  # the share of the radius within which the points of a summary have met

@@ -6,7 +6,7 @@ from mathilda.cluster.arrays import Ints
 from mathilda.cluster.hierarchy.linkages import Log
 from mathilda.cluster.hierarchy.products import Filter, new_filter, settled_nearest, settled_value, unite_members
 from mathilda.cluster.hierarchy.rows import HELD, MERGED, Rows, merge, nearest, with_room
-from mathilda.cluster.kernels import kernel, run
+from mathilda.cluster.kernels import inline, run
 
 _WORK_PER_CALL = 2**28
 
@@ -31,7 +31,7 @@ def merge_by_chains(rows: Rows, rough: Filter | None = None) -> Log | None:
     return None if (np.diff(values) < rough.tolerance * values[1:]).any() else Log(first[order], second[order], values)
 
 
-@kernel
+@inline
 def _follow(rows: Rows, rough: Filter, chain: Ints, depth: int, steps: int) -> int:
     """Take some steps, each of which lengthens the chain or merges its last two clusters. Return its length."""
     size = len(chain)

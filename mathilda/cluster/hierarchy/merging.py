@@ -94,8 +94,8 @@ def _merge_points(space: VectorSpace, linkage: Linkage, power: float) -> Log:
         first, second, keys = _single_keys(space) if linkage.rule == SINGLE else _merge_keys(space, linkage, 1.0)
         return Log(first, second, keys**exponent)
     has_centres = linkage.is_geometric and power == 2 and (space.metric.is_euclidean or space.is_line)
-    is_low = space.dimension <= _MOST_DIMENSIONS_BY_CENTRES
-    if has_centres and len(space) > (FEWEST_INDEXED if is_low else _MOST_GEOMETRIC_ROWS):
+    most_rows = _MOST_GEOMETRIC_ROWS * (2 if space.dimension > _MOST_DIMENSIONS_BY_ROW else 1)
+    if has_centres and len(space) > (FEWEST_INDEXED if space.dimension <= _MOST_DIMENSIONS_BY_CENTRES else most_rows):
         return closest_by_centres(new_centres(linkage.rule, space.points, space.weights))
     return _merge_keys(space, linkage, exponent)
 

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.formulas import fill_spatial_block
 from mathilda.cluster.hierarchy.linkages import WARD, Log, empty_log, updated, ward_factor
-from mathilda.cluster.kernels import kernel, run
+from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.threads import in_parallel, spans
+from mathilda.memory import require_memory
 
 FROM_MATRIX = -1
 MERGED, HELD = range(2)
@@ -121,25 +121,24 @@ def with_room(rows: Rows, wanted: int) -> Rows:
     return rows._replace(pool=pool)
 
 
-@kernel
-def current_row(rows: Rows, cluster: int) -> Floats:
-    """A cluster's dissimilarities, valid at every other live cluster. The pool must have room for it."""
+@inline
+def _catch_up(rows: Rows, cluster: int) -> None:
+    """Make a cluster's row valid at every other live cluster. The pool must have room for it."""
     if rows.slots[cluster] < 0:
         rows.slots[cluster] = rows.spare[rows.counts[HELD]]
         rows.counts[HELD] += 1
         _fill(rows.source, cluster, rows.pool[rows.slots[cluster] : rows.slots[cluster] + 1])
         if rows.rule == WARD:
             _weigh(rows.pool[rows.slots[cluster]], rows.weights, rows.weights[cluster])
-    row: Floats = rows.pool[rows.slots[cluster]]
+    row = rows.pool[rows.slots[cluster]]
     (first, second, values), sizes, size = rows.log, rows.logged_sizes, rows.sizes[cluster]
     for step in range(rows.seen[cluster], rows.counts[MERGED]):
         a, b = np.uint64(first[step]), np.uint64(second[step])
         row[b] = updated(rows.rule, row[a], row[b], values[step], sizes[step, 0], sizes[step, 1], size)
     rows.seen[cluster] = rows.counts[MERGED]
-    return row
 
 
-@kernel
+@inline
 def _fill(source: Source, element: int, keys: Floats) -> None:
     row = keys[0]
     if source.formula == FROM_MATRIX:
@@ -155,16 +154,17 @@ def _fill(source: Source, element: int, keys: Floats) -> None:
             row[other] = row[other] * row[other] if source.exponent == 2 else np.sqrt(row[other])
 
 
-@kernel
+@inline
 def _weigh(row: Floats, weights: Floats, weight: float) -> None:
     for other in range(len(row)):
         row[other] *= ward_factor(weight, weights[other])
 
 
-@kernel
+@inline
 def nearest(rows: Rows, cluster: int) -> tuple[int, float, float]:
     """The earliest of the clusters nearest to one, its dissimilarity, and the least dissimilarity of the rest."""
-    row, live = current_row(rows, cluster), rows.live
+    _catch_up(rows, cluster)
+    row, live = rows.pool[rows.slots[cluster]], rows.live
     found, least, runner_up = -1, np.inf, np.inf
     for place in range(len(live) - rows.counts[MERGED]):
         value = row[np.uint64(live[place])]
@@ -176,10 +176,12 @@ def nearest(rows: Rows, cluster: int) -> tuple[int, float, float]:
     return found, least, runner_up
 
 
-@kernel
+@inline
 def merge(rows: Rows, a: int, b: int, value: float) -> None:
     """Absorb cluster a into the later cluster b."""
-    row_a, row_b = current_row(rows, a), current_row(rows, b)
+    for cluster in (a, b):
+        _catch_up(rows, cluster)
+    row_a, row_b = rows.pool[rows.slots[a]], rows.pool[rows.slots[b]]
     step, live, sizes = rows.counts[MERGED], rows.live, rows.sizes
     size_a, size_b, kept = sizes[a], sizes[b], np.uint64(0)
     for place in range(len(live) - step):

@@ -4,15 +4,15 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from mathilda.cluster.declining import Decline, suggestion
 from mathilda.cluster.method import Method
+from mathilda.declining import Decline, choices
 
 
 def find_method(name: str) -> Method:
     """The method of this name, importing no other."""
     module = _modules().get(name.lower())
     if module is None or _load(module).name != name:
-        raise Decline("method", f'"{name}" is not a known method. {suggestion(name, all_methods())}')
+        raise Decline("method", f'"{name}" is not a known method. {choices(name, all_methods())}')
     return _load(module)
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mathilda.cluster.arrays import Ints
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.density.balls import ball_sums
 from mathilda.cluster.density.bandwidth import RADIUS, given_radius, total_weight
 from mathilda.cluster.forest import find_root, number_sets, unite
@@ -11,6 +10,7 @@ from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, whole_number
 from mathilda.cluster.spaces.base import Space
+from mathilda.memory import require_memory
 
 NEIGHBOR_COUNT = Option("NeighborCount", whole_number(1), "how many neighbours an element lists; by default 5")
 SHARED = Option(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.density import drift
 from mathilda.cluster.density.bandwidth import (
     FEW,
@@ -24,6 +23,7 @@ from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Clustering, Method, Mode, Needs, Request
 from mathilda.cluster.options import BOOLEAN, ELEMENTS, Option, one_of, whole_number
 from mathilda.cluster.spaces.vectors import VectorSpace
+from mathilda.declining import Decline
 
 _CLOUD_SHARES = {"Gaussian": 0.5, "Flat": 1.25}  # the default radius, in widths of a cloud
 KERNEL = Option("Kernel", one_of(*_CLOUD_SHARES), "how elements count toward a local mean", default="Gaussian")

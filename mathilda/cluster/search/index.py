@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.kernels import inline
+from mathilda.memory import require_memory
 
 
 class Shortlists(NamedTuple):

@@ -9,12 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.forest import Tree
 from mathilda.cluster.metrics import Metric
 from mathilda.cluster.search.index import empty_shortlists
 from mathilda.cluster.search.prim import prim_by_tiles
 from mathilda.cluster.threads import spans
+from mathilda.memory import require_memory
 
 _BLOCK_ENTRIES = 2**21
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mathilda.cluster.declining import Decline, suggestion
 from mathilda.cluster.metrics import METRICS, Metric
 from mathilda.cluster.spaces.exact import ExactSpace
 from mathilda.cluster.spaces.frames import exact_frame, machine_frame
 from mathilda.cluster.spaces.given import GivenSpace, checked_distance, function_lookup
 from mathilda.cluster.spaces.strings import StringSpace, Text
 from mathilda.cluster.spaces.vectors import VectorSpace, as_rows
+from mathilda.declining import Decline, choices
 
 
 def vector_space(data: Any, distance: str | None = None) -> VectorSpace:
@@ -71,7 +71,7 @@ def matrix_space(distances: Any) -> GivenSpace:
 
 def _metric(name: str) -> Metric:
     if name not in METRICS:
-        raise Decline("dist", f"{name} is not a known distance. {suggestion(name, METRICS)}")
+        raise Decline("dist", f"{name} is not a known distance. {choices(name, METRICS)}")
     return METRICS[name]
 
 

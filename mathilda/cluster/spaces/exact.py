@@ -9,11 +9,11 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
-from mathilda.cluster.declining import require_memory
 from mathilda.cluster.forest import Edges, Tree, join
 from mathilda.cluster.search.index import empty_shortlists
 from mathilda.cluster.spaces.frames import double
 from mathilda.cluster.spaces.vectors import VectorSpace, chain
+from mathilda.memory import require_memory
 
 _LARGEST_FAITHFUL_KEY = 2**48  # integers up to here stay apart as doubles, even under a square root
 _BYTES_PER_EXACT_PAIR = 300

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from mathilda.cluster.arrays import Ints, Numbers, Real
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.spaces.base import Space
+from mathilda.declining import Decline
 
 Lookup = Callable[[Ints, Ints], Numbers]  # the matrix of distances between two lists of numbered elements
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real, stable_order
-from mathilda.cluster.declining import Decline
 from mathilda.cluster.forest import Edges, Tree
 from mathilda.cluster.kernels import is_compiling, run_chunks
 from mathilda.cluster.metrics import Metric
@@ -20,6 +19,7 @@ from mathilda.cluster.search.tree_index import TreeIndex
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.equality import classes_of_rows
 from mathilda.cluster.spaces.frames import Frame, column_bounds, double
+from mathilda.declining import Decline
 
 FEWEST_INDEXED = 400
 MOST_TREE_DIMENSIONS = 10
