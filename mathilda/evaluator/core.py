@@ -6,12 +6,12 @@ only when a symbol that stands in some evaluated expression is redefined.
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
 from mathilda.declining import Decline
+from mathilda.evaluator.arguments import are_simple, normalise, splice, unwrap
 from mathilda.evaluator.attributes import (
     FLAT,
     HOLD_ALL_COMPLETE,
@@ -28,6 +28,7 @@ from mathilda.evaluator.messages import Message, Messages
 from mathilda.evaluator.registry import Builtin
 from mathilda.evaluator.scope import Scope, TailCall
 from mathilda.evaluator.signals import Break, Continue, Return, Runaway, Throw
+from mathilda.evaluator.stack import allow_deep_recursion, on_a_long_stack
 from mathilda.expr import (
     FAILED,
     FALSE,
@@ -44,7 +45,6 @@ from mathilda.expr import (
     Value,
     call,
     has_head,
-    in_order,
     root_symbol,
     subexpressions,
     symbol,
@@ -53,7 +53,6 @@ from mathilda.syntax import output_form, short_form
 
 Function: TypeAlias = Callable[..., Value]
 
-_PYTHON_FRAMES = 24_000
 _SEQUENCE, _UNEVALUATED, _NOTHING, _EVALUATE = S.Sequence, S.Unevaluated, S.Nothing, S.Evaluate
 _OPENED = frozenset({_SEQUENCE, _UNEVALUATED, LIST, S.Association, S.NDArray})
 _REARRANGES = FLAT | ORDERLESS
@@ -66,7 +65,7 @@ class Evaluator:
     """One session's definitions, and evaluation under them."""
 
     def __init__(self, on_message: Callable[[Message], None], write: Callable[[str], object]) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+        allow_deep_recursion()
         self.definitions = Definitions()
         self.messages = Messages(on_message)
         self.write = write
@@ -84,7 +83,7 @@ class Evaluator:
         """Evaluate a whole input. Only Abort, KeyboardInterrupt and SystemExit come out of it."""
         self.messages.shown.clear()
         try:
-            return _on_a_long_stack(self.evaluate, statement)
+            return on_a_long_stack(self.evaluate, statement)
         except Return as signal:
             return signal.value
         except Runaway as signal:
@@ -128,7 +127,7 @@ class Evaluator:
         if attributes & HOLDS:
             args = self._release(args, attributes)
         builtin = self.definitions[head].builtin if isinstance(head, Symbol) else None
-        if builtin and builtin.form and not (builtin.function and _are_simple(args)):
+        if builtin and builtin.form and not (builtin.function and are_simple(args)):
             return self.scope.call(head, Expr(head, args))([])  # type: ignore[arg-type]
         if attributes & HOLDS:
             return self.apply(head, [a if is_held(attributes, i) else self.evaluate(a) for i, a in enumerate(args)])
@@ -146,12 +145,12 @@ class Evaluator:
                 if isinstance(arg, Compound) and type(arg.head) is Symbol and arg.head in _OPENED:
                     if arg.head is not _SEQUENCE and arg.head is not _UNEVALUATED and not attributes & LISTABLE:
                         continue
-                    args, bare = _unwrap(args, attributes)
+                    args, bare = unwrap(args, attributes)
                     if attributes & LISTABLE and (threaded := thread_lists(self, head, definition, bare)) is not None:
                         return threaded
                     break
             if attributes & _REARRANGES and (self.has_up_values or definition.down or not (builtin and builtin.final)):
-                args = bare = _normalise(head, bare, attributes)
+                args = bare = normalise(head, bare, attributes)
             result = self._up_value(head, bare, attributes) if self.has_up_values else None
             if result is None and definition.down is not None:
                 result = self.nested(definition.down.apply, bare)
@@ -321,7 +320,7 @@ class Evaluator:
     def _apply_compound(self, head: Value, args: list[Value]) -> Value:
         """A call whose head is a pure function, an association, `f[...]` or any other thing that is not a symbol."""
         attributes = self.attributes_of(head)
-        args, bare = _unwrap(args, attributes)
+        args, bare = unwrap(args, attributes)
         result = None
         if type(head) is Closure:
             result = thread_lists(self, head, None, bare) if attributes & LISTABLE else None
@@ -353,55 +352,6 @@ class Evaluator:
         if self.depth:
             raise signal
         return _terminated(signal)
-
-
-def _on_a_long_stack(function: Function, value: Value) -> Value:
-    """CPython maps a new block of its stack for each call that crosses the end of one, which can halve the speed of a
-    recursion. This function claims so large a frame that the block made for it has room for all the calls above it.
-    """
-    return function(value)
-
-
-_on_a_long_stack.__code__ = _on_a_long_stack.__code__.replace(co_stacksize=2**17)
-
-
-def splice(args: Iterable[Value], head: Symbol = _SEQUENCE) -> list[Value]:
-    """The arguments, with those of any that has this head put in its place."""
-    spliced: list[Value] = []
-    for arg in args:
-        if isinstance(arg, Expr) and arg.head is head:
-            spliced += splice(arg.args, head)
-        else:
-            spliced.append(arg)
-    return spliced
-
-
-def _are_simple(args: Sequence[Value]) -> bool:
-    """Whether no argument has any structure left to analyse."""
-    for arg in args:  # noqa: SIM110 - a loop is three times as quick as all()
-        if isinstance(arg, Expr) and not arg.stamp:
-            return False
-    return True
-
-
-def _unwrap(args: list[Value], attributes: int) -> tuple[list[Value], list[Value]]:
-    """The arguments with sequences spliced, and again without `Unevaluated`, as rules and builtins see them."""
-    for arg in args:
-        if isinstance(arg, Expr) and (arg.head is _SEQUENCE or arg.head is _UNEVALUATED):
-            break
-    else:
-        return args, args
-    if attributes & HOLD_ALL_COMPLETE:
-        return args, args
-    if not attributes & SEQUENCE_HOLD:
-        args = splice(args)
-    return args, [arg.args[0] if has_head(arg, _UNEVALUATED, 1) else arg for arg in args]
-
-
-def _normalise(head: Symbol, args: list[Value], attributes: int) -> list[Value]:
-    if attributes & FLAT:
-        args = splice(args, head)
-    return in_order(args) if attributes & ORDERLESS else args
 
 
 def _terminated(signal: Runaway) -> Value:

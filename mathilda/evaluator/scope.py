@@ -10,17 +10,16 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mathilda.declining import Decline
-from mathilda.evaluator.attributes import HOLDS, LISTABLE, SEQUENCE_HOLD, is_held
-from mathilda.evaluator.definitions import Definition, no_shortcut
+from mathilda.evaluator.attributes import HOLDS, SEQUENCE_HOLD, is_held
+from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.frames import Code, Frame, Role, Variable, is_slot
-from mathilda.evaluator.listable import on_short_vectors
 from mathilda.evaluator.quoting import bound_names, quote
 from mathilda.evaluator.registry import Builtin
+from mathilda.evaluator.shortcuts import shortcut_call
 from mathilda.expr import (
     INERT,
     LIST,
     LITERALS,
-    NUMBERS,
     Association,
     Compound,
     Expr,
@@ -33,8 +32,6 @@ from mathilda.expr import (
 
 if TYPE_CHECKING:
     from mathilda.evaluator.core import Evaluator
-
-_FORMULAS = frozenset({*NUMBERS, Symbol, S.Plus, S.Times, S.Power})
 
 
 class TailCall(Expr):
@@ -99,15 +96,7 @@ class Scope:
         """Whether a value is made of data and of builtins that do nothing, as the pattern `{__Integer}` is."""
         for part in subexpressions(value):
             if isinstance(part, Symbol):
-                builtin = (definition := self.ev.definitions[part]).builtin
-                if (
-                    not builtin
-                    or builtin.function
-                    or builtin.form
-                    or builtin.applied
-                    or definition.value
-                    or definition.down
-                ):
+                if not _does_nothing(self.ev.definitions[part]):
                     return False
             elif is_slot(part) or (isinstance(part, Expr) and part.head is S.Sequence):
                 return False
@@ -182,7 +171,7 @@ class Scope:
         if self.variables and bound_names(expr) and self.mentioned_in(expr):
             return self.substituted(expr)
         if definition.builtin and len(expr.args) == definition.builtin.scalar_arity:
-            return self._scalar_call(head, definition, expr.args)
+            return shortcut_call(self, head, definition, expr.args)
         return self._static_call(head, definition, expr)
 
     def _reshapes(self, arg: Value, attributes: int) -> bool:
@@ -225,46 +214,6 @@ class Scope:
 
         return run
 
-    def _scalar_call(self, head: Symbol, definition: Definition, args: Sequence[Value]) -> Code:
-        """A call that tries the builtin's shortcut before anything else."""
-        ev, left, constant = self.ev, self.compile(args[0]), args[-1]
-        right = self.compile(constant) if len(args) == 2 else left
-
-        formula = definition.builtin and definition.builtin.formula
-
-        def apply_to_two(a: Any, b: Any) -> Value:
-            left_head = a.head if type(a) is Expr else type(a)
-            right_head = b.head if type(b) is Expr else type(b)
-            if left_head is LIST or right_head is LIST:
-                if definition.attributes & LISTABLE and (short := on_short_vectors(definition.scalar, a, b)):
-                    return short
-            elif left_head in _FORMULAS and right_head in _FORMULAS and formula and _is_untouched(ev, definition):
-                if type(result := formula(a, b)) is Expr and not result.stamp:
-                    result.stamp = ev.epoch
-                return result
-            return ev.apply(ev.evaluate(head) if definition.value else head, [a, b])
-
-        def unary(frame: Frame) -> Value:
-            result = definition.scalar(a := left(frame))
-            return ev.apply(ev.evaluate(head) if definition.value else head, [a]) if result is None else result
-
-        def with_constant(frame: Frame) -> Value:
-            result = definition.scalar(a := left(frame), constant)
-            return apply_to_two(a, constant) if result is None else result
-
-        def binary(frame: Frame) -> Value:
-            result = definition.scalar(a := left(frame), b := right(frame))
-            return apply_to_two(a, b) if result is None else result
-
-        def variable_with_constant(frame: Frame) -> Value:
-            result = definition.scalar(a, constant) if type(a := frame[place]) in LITERALS else None
-            return with_constant(frame) if result is None else result
-
-        if len(args) == 1 or type(constant) not in LITERALS:
-            return unary if len(args) == 1 else binary
-        place, role = self.variable(args[0]) or (0, Role.LOCAL)
-        return with_constant if role is Role.LOCAL else variable_with_constant
-
     def _dynamic_call(self, expr: Expr) -> Code:
         """A call whose head is known only when it is made."""
         ev, function, arguments = self.ev, self.compile(expr.head), self.gather(expr.args)
@@ -280,9 +229,10 @@ class Scope:
         return run
 
 
-def _is_untouched(ev: Evaluator, definition: Definition) -> bool:
-    """Whether no rule of the program's could apply to a call of this builtin."""
-    return definition.scalar is not no_shortcut and not ev.has_up_values
+def _does_nothing(definition: Definition) -> bool:
+    if (builtin := definition.builtin) is None:
+        return False
+    return not (builtin.function or builtin.form or builtin.applied or definition.value or definition.down)
 
 
 def lazily(analyse: Callable[[], Code]) -> Code:

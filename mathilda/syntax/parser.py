@@ -19,6 +19,7 @@ from mathilda.syntax.operators import AFTER_OPERAND, POSTFIX, SPELLINGS
 _COMMENT_MARKS = re.compile(r"\(\*|\*\)")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"|\(\*', re.DOTALL)
 _MAY_END_A_LINE = {";", ";;"} | {text for text, operator in AFTER_OPERAND.items() if operator.fixity is POSTFIX}
+_NAMED_BRACKETS = (r"\[LeftDoubleBracket]", r"\[RightDoubleBracket]")
 _READERS: dict[str, Callable[[str], Value]] = {
     "NUMBER": tokens.number,
     "NUMBER_LIST": tokens.number_list,
@@ -175,6 +176,10 @@ def _spell_operators(terminal: TerminalDef) -> None:
         before_no_digit = {"/.", "//.", "=."}
         spellings = (re.escape(text) + r"(?!\d)" * (text in before_no_digit) for text in longest_first)
         terminal.pattern = PatternRE("|".join(spellings))
+    elif terminal.name == "NAME":
+        named = [*(text for text in SPELLINGS if text.startswith("\\")), *_NAMED_BRACKETS]
+        not_an_operator = f"(?!{'|'.join(map(re.escape, named))})"
+        terminal.pattern = PatternRE(terminal.pattern.value.replace(r"\\\[", not_an_operator + r"\\\["))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from fractions import Fraction
 
@@ -16,7 +17,13 @@ _MOST_MACHINE_DIGITS = 17
 _LARGEST_EXPONENT = 1_000_000
 _NUMBER = re.compile(r"(?:(\d+)\^\^)?(\w*)(\.\w*)?(?:(``?)([\d.]*))?(?:\*\^([-+]?\d+))?")
 _NAME = re.compile(r"([^_]*)(_*)(.*)")
-_ESCAPE = re.compile(r"\\(?:\[(\w+)\]|:([0-9a-fA-F]{4})|\.([0-9a-fA-F]{2})|\|([0-9a-fA-F]{6})|(.))", re.DOTALL)
+_ESCAPE = re.compile(
+    r"""\\ (?: \[ (?P<named> \w+ ) \]
+             | : (?P<high> d[89ab][0-9a-f]{2} ) \\: (?P<low> d[c-f][0-9a-f]{2} )
+             | (?P<code> \.[0-9a-f]{2} | :[0-9a-f]{4} | \|[0-9a-f]{6} )
+             | (?P<plain> . ) )""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 _CONSTANTS = {"π": "Pi", "∞": "Infinity", "°": "Degree", "ⅇ": "E", "ⅈ": "I"}
 _CHARACTERS = {
     "Infinity": "∞", "Degree": "°", "ExponentialE": "ⅇ", "ImaginaryI": "ⅈ", "Lambda": "λ", "CapitalLambda": "Λ",
@@ -77,12 +84,17 @@ def _unescaped(text: str) -> str:
 
 
 def _escaped_character(escape: re.Match[str]) -> str:
-    named, *codes, plain = escape.groups()
+    named, low, plain = escape.group("named", "low", "plain")
     if named:
         return _named_character(named)
     if plain:
         return "" if plain == "\n" else ESCAPES.get(plain, escape[0])
-    return chr(int(next(filter(None, codes)), 16))
+    code = int(escape["high"] or escape["code"][1:], 16)
+    if low:
+        code = 0x10000 + (code - 0xD800) * 0x400 + int(low, 16) - 0xDC00
+    if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF:
+        raise ValueError(f"{escape[0]} is not the code of a character")
+    return chr(code)
 
 
 def _named_character(name: str) -> str:

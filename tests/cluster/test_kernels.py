@@ -37,7 +37,8 @@ def test_the_cache_is_reused_until_a_callee_changes(tmp_path):
     source = """
 import outer
 from mathilda.cluster import kernels
-print(kernels.run(outer.total, 1e9, 1), sum(len(code.stats.cache_hits) for code in kernels._compiled.values()))
+value = kernels.run(outer.total, 1e9, 1)
+print(value, sum(len(kernels._dispatcher(code, repr(kinds)).stats.cache_hits) for code, kinds in kernels._compiled))
 """
     for increment, expected in ((1, "2 0"), (1, "2 1"), (2, "3 0")):
         (tmp_path / "inner.py").write_text(header + f"@inline\ndef step(x):\n    return x + {increment}\n")

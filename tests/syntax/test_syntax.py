@@ -112,3 +112,22 @@ def test_deep_source_is_refused(source):
 def test_the_short_form_of_a_large_value_is_short():
     assert short_form(listed(range(10**5)), 10) == "{0, 1, 2, ..."
     assert short_form(Association.of((n, n) for n in range(1000)), 9) == "<|0 -> 0,..."
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (r"x\[Rule]y", "x -> y"),
+        (r"\[Alpha]\[Times]b\[LessEqual]c", r"\[Alpha] b <= c"),
+        (r"a\[LeftDoubleBracket]i\[RightDoubleBracket]", "a[[i]]"),
+        (r'"\:d83d\:de00\|01F600\.41"', '"😀😀A"'),
+    ],
+)
+def test_named_and_coded_characters(typed, plain):
+    assert input_form(parse(typed)[0].expression) == input_form(parse(plain)[0].expression)
+
+
+@pytest.mark.parametrize("source", [r'"\:d83d"', r'"\|110000"'])
+def test_a_code_of_no_character_is_refused(source):
+    with pytest.raises(ParseError, match="not the code of a character"):
+        parse(source)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from mathilda.builtins.language.places import Definable, Place, called, left_side, locator
+from mathilda.builtins.language.places import Definable, Place, called
+from mathilda.builtins.language.targets import left_side, locator
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, builtin, form
 from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.frames import Role

@@ -1,7 +1,7 @@
 """Sequencing, branches and loops"""
 
 from mathilda.evaluator import A, Code, Decline, Frame, Scope, builtin, form, predicate
-from mathilda.evaluator.core import splice
+from mathilda.evaluator.arguments import splice
 from mathilda.evaluator.signals import Break, Continue, Return
 from mathilda.expr import FALSE, NULL, TRUE, Expr, S, Symbol, Value
 

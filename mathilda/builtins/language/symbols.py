@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from mathilda.builtins.language.places import Definable, left_side, unprotected
+from mathilda.builtins.language.places import Definable, unprotected
 from mathilda.builtins.language.scoping import attribute_bits
+from mathilda.builtins.language.targets import left_side
 from mathilda.evaluator import A, Decline, Evaluator, assigned, builtin, declare
 from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.registry import BUILTINS

@@ -5,7 +5,8 @@ from typing import Any
 
 from mathilda.builtins.associations.building import entries_of, keys_named
 from mathilda.builtins.language.assignment import own_definition
-from mathilda.builtins.language.places import Place, locator
+from mathilda.builtins.language.places import Place
+from mathilda.builtins.language.targets import locator
 from mathilda.builtins.lists.elements import put_first, put_last
 from mathilda.evaluator import A, Code, Decline, Frame, Scope, form
 from mathilda.expr import (

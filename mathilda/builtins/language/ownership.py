@@ -1,0 +1,100 @@
+"""Changing containers in place.
+
+A container is changed in place when nothing else refers to it, which CPython's reference counts tell, and is copied
+first otherwise. So no program sees a change through another name, and a loop of updates costs one copy at most.
+"""
+
+from collections.abc import Hashable, Sequence
+from sys import getrefcount
+from typing import Any
+
+from mathilda.builtins.lists.parts import index, indices, key_named
+from mathilda.evaluator import Decline
+from mathilda.expr import (
+    LIST,
+    Association,
+    Expr,
+    Packed,
+    Value,
+    is_list,
+    key,
+)
+from mathilda.syntax import short_form
+
+UNSHARED = 2  # the holder's reference, and that of getrefcount's own argument
+
+
+def copied(container: Any) -> Any:
+    if isinstance(container, Association):
+        return Association(container.entries.copy(), container.stamp)
+    if not isinstance(container, Expr):
+        raise Decline("partd", f"{short_form(container)} has no parts to change.")
+    return Expr(container.head, list(container.args), container.stamp if container.head is LIST else 0)
+
+
+def writable(container: Any, shared: bool, stamp: int, keep_packed: bool) -> Any:
+    """The container or a copy of it, such that changing its storage changes nothing else."""
+    if type(container) is Packed and keep_packed:
+        if shared or getrefcount(container.array) > UNSHARED or container.array.base is not None:
+            container = Packed(container.array.copy())
+        container.unpacked = None
+    elif type(container) is Association:
+        container = copied(container) if shared or getrefcount(container.entries) > UNSHARED else container
+    elif type(container) is not Expr or shared or type(container.args) is not list:
+        container = copied(container)
+    elif getrefcount(container.args) > UNSHARED:
+        container.args = container.args.copy()
+    container.digest = None
+    if type(container) is Expr:
+        container.place = None
+    if stamp < container.stamp:
+        container.stamp = stamp
+    return container
+
+
+def _storage(container: Any) -> Any:
+    return container.entries if type(container) is Association else container.args
+
+
+def claim_part(container: Any, slot: Hashable, stamp: int, keep_packed: bool) -> Any:
+    storage = _storage(container)
+    if type(storage) is dict and slot not in storage:
+        raise Decline("partw", f"{short_form(container)} lacks a key on the way to that part.")
+    shared = getrefcount(storage[slot]) > UNSHARED
+    storage[slot] = writable(storage[slot], shared, stamp, keep_packed)
+    return storage[slot]
+
+
+def slots_of(container: Any, step: Value) -> Sequence[Any]:
+    """The indices or dictionary keys, in a container's storage, that a part specification picks."""
+    is_association = type(container) is Association
+    if is_association and (name := key_named(step)) is not None:
+        return [key(name)]
+    if is_association and is_list(step):
+        return [slots_of(container, item)[0] for item in step.args]
+    picked = [index(container, step)] if type(step) is int else indices(container, step)
+    chosen = range(container.length)[picked] if isinstance(picked, slice) else picked
+    return list(map(list(container.entries).__getitem__, chosen)) if is_association else chosen
+
+
+def fits_packed(container: Any, path: Sequence[Value], value: Value) -> bool:
+    """Whether the value can go straight into one cell of the container's array."""
+    if type(container) is not Packed or len(path) != container.array.ndim or set(map(type, path)) != {int} or 0 in path:
+        return False
+    return type(value) is float if container.array.dtype.kind == "f" else type(value) is int and abs(value) < 2**63
+
+
+def assign(container: Any, path: Sequence[Any], value: Value, stamp: int) -> None:
+    """Assign within a writable container. A list is dealt out among as many parts; anything else goes to each."""
+    step, deeper = path[0], path[1:]
+    if type(container) is Packed:
+        container.array[tuple(position - (position > 0) for position in path)] = value
+        return
+    slots, storage = slots_of(container, step), _storage(container)
+    dealt = type(step) is not int and key_named(step) is None and is_list(value) and value.length == len(slots)
+    for slot, item in zip(slots, value.args if dealt else [value] * len(slots)):  # type: ignore[union-attr]
+        if deeper:
+            keep_packed = type(storage) is list and fits_packed(storage[slot], deeper, item)
+            assign(claim_part(container, slot, stamp, keep_packed), deeper, item, stamp)
+        else:
+            storage[slot] = item
