@@ -6,7 +6,7 @@ from mathilda.formats.settings import Settings
 from mathilda.syntax import output_form
 
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "ascii")
-_OTHER_ENCODINGS = ("cp1251", "gb18030", "cp932", "cp949")
+_OTHER_ENCODINGS = ("cp1251", "cp1253", "cp1254", "cp1255", "gb18030", "cp932", "cp949")
 
 
 def decoded(content: bytes, settings: Settings) -> str:
