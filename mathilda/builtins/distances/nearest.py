@@ -1,22 +1,22 @@
-"""Distance matrices and nearest neighbours"""
+"""Nearest neighbours"""
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mathilda.builtins.clustering.data import COLOURS, Data, elements_and_values, read
+from mathilda.builtins.clustering.data import read
 from mathilda.builtins.clustering.models import Model, is_batch, model_of
+from mathilda.builtins.distances.matrices import evaluated_distance, is_machine
 from mathilda.builtins.lists.levels import bound
-from mathilda.evaluator import Decline, Evaluator, Function, applied, builtin, declare
+from mathilda.evaluator import Decline, Evaluator, applied, builtin, declare
 from mathilda.expr import (
     INFINITY,
     Association,
     Expr,
     S,
     Value,
-    from_array,
     has_head,
     is_list,
     is_rule,
@@ -24,14 +24,19 @@ from mathilda.expr import (
     one_or_many,
     plain_list,
     same,
-    symbol,
 )
 from mathilda.memory import require_memory
 from mathilda.numeric.approximation import rational_approximation
 from mathilda.syntax import short_form
 
+if TYPE_CHECKING:
+    from mathilda.cluster import Space
+
 _PROPERTIES = ("Element", "Index", "Distance")
 _DIGITS = 80
+_FIRST_FETCH_IN_RADIUS = 16
+_RELATIVE_ROUNDING = 2**-30
+_BYTES_PER_NEIGHBOUR = 100
 
 declare(
     __name__,
@@ -44,49 +49,11 @@ declare(
 )
 
 
-def _pairwise(ev: Evaluator, data: Data, distance: Value, squared: bool = False) -> Function:
-    """The distance between two elements, as the evaluator gives it."""
-    if data.space.metric is None:
-        return ev.function(distance)
-    function = ev.function(S.SquaredEuclideanDistance if squared else symbol(data.space.metric.name))
-    if isinstance(first := data.elements.part(0), Expr) and first.head in COLOURS:
-        return lambda a, b: function(listed(a.args), listed(b.args))
-    return function
+class Limits(NamedTuple):
+    """The nearest `most` within the radius are wanted, or with None all that tie for nearest."""
 
-
-def _is_machine(space: Any) -> bool:
-    """Whether the doubles that the space measures in are the answer, and no mere approximation to it."""
-    return hasattr(space, "strings") or (hasattr(space, "rows") and space.rows.dtype.kind == "f")
-
-
-def _distances(space: Any, lengths: Any) -> Value:
-    counts = space.metric.scorer or space.metric.name == "BinaryDistance"
-    return from_array(lengths.astype(int) if counts else space.to_distance(lengths))
-
-
-@builtin("DistanceMatrix")
-def distance_matrix(
-    ev: Evaluator, rows: Value, columns: Value | None = None, *, distance_function: Value = S.Automatic
-) -> Value:
-    """`DistanceMatrix[list]` gives the distance between each two elements, exactly if they are exact.
-
-    `DistanceMatrix[list1, list2]` has a row for each of the first list and a column for each of the second.
-
-    >> DistanceMatrix[{{0, 0}, {3, 4}, {1, 1}}]
-    {{0, 5, Sqrt[2]}, {5, 0, Sqrt[13]}, {Sqrt[2], Sqrt[13], 0}}
-    """
-    data = read(ev, rows, distance_function)
-    others = data.elements if columns is None else elements_and_values(columns)[0]
-    require_memory(8 * data.elements.length * others.length, "The matrix")
-    space = data.space if columns is None else data.alike(others)
-    if _is_machine(data.space) or _is_machine(space):
-        return _distances(space, data.space.lengths(space))
-    require_memory(100 * data.elements.length * others.length, "The matrix of exact distances")
-    between, matrix = _pairwise(ev, data, distance_function), list[list[Value]]()
-    for index, element in enumerate(data.elements.args):
-        mirrored = [row[index] for row in matrix] if columns is None and data.space.metric else []
-        matrix.append(mirrored + [between(element, other) for other in others.args[len(mirrored) :]])
-    return listed(map(listed, matrix))
+    most: int | None = None
+    radius: Value = INFINITY
 
 
 class Finder:
@@ -94,12 +61,14 @@ class Finder:
 
     def __init__(self, ev: Evaluator, facts: Association) -> None:
         source, distance = facts.get("Data") or 0, facts.get("DistanceFunction") or S.Automatic
-        self.wanted = source.args[1] if is_rule(source) and _names_properties(source.args[1]) else None
-        self.data = read(ev, source.args[0] if self.wanted else source, distance)  # type: ignore[union-attr]
-        self.between = _pairwise(ev, self.data, distance)
+        self.wanted = None
+        if is_rule(source) and _names_properties(source.args[1]):
+            source, self.wanted = source.args
+        self.data = read(ev, source, distance)
+        self.between = evaluated_distance(ev, self.data, distance)
         metric = self.data.space.metric
-        self.squares = metric is not None and metric.name == "EuclideanDistance"
-        self.rank_by = _pairwise(ev, self.data, distance, squared=self.squares)
+        self.ranks_squares = metric is not None and metric.name == "EuclideanDistance"
+        self.rank_by = evaluated_distance(ev, self.data, distance, squared=self.ranks_squares)
 
     @cached_property
     def rounding(self) -> float:
@@ -107,34 +76,44 @@ class Finder:
         points = getattr(self.data.space, "points", None)
         return 0.0 if points is None else float(2**-44 * points.shape[1] * abs(points).max())
 
-    def find(self, queries: Expr, most: int | None, radius: Any) -> list[Value]:
-        """For each query, the nearest `most` within the radius, or with None all that tie for nearest."""
-        import numpy as np
-
-        space, asked = self.data.space, self.data.alike(queries)
-        machine = _is_machine(space) or _is_machine(asked)
-        reach, found = space.to_length(radius), dict[int, Value]()
-        pending, count = list(range(queries.length)), min(most or 1, 16 if radius < math.inf else len(space)) + 1
-        while pending:
-            members, lengths = space.neighbours(
-                count, asked if len(pending) == len(asked) else asked.subset(np.array(pending))
-            )
-            for query, near, how_near in zip(pending, members.tolist(), lengths.tolist()):
-                limit = min(reach, how_near[(most or 1) - 1] if (most or 1) <= len(near) else math.inf)
-                limit = limit if machine else limit * (1 + 2**-30) + self.rounding
-                if len(near) == len(space) or how_near[-1] > limit:
-                    near = near[: bisect_right(how_near, limit)]
-                    point = queries.part(query)
-                    found[query] = self._report(
-                        point, near[:most] if machine else self._settle(point, near, most, radius)
-                    )
-            pending, count = [query for query in pending if query not in found], 4 * count
+    def find(self, ev: Evaluator, queries: Expr, limits: Limits) -> list[Value]:
+        """What is reported of the elements nearest to each query."""
+        asked = self.data.alike(queries)
+        is_exact = not (is_machine(self.data.space) or is_machine(asked))
+        worst_rank = _number(ev.call(S.Power, limits.radius, 2) if is_exact and self.ranks_squares else limits.radius)
+        found: dict[int, Value] = {}
+        for query, near in self._candidates(asked, limits, is_exact):
+            point = queries.part(query)
+            near = self._ranked_exactly(point, near, worst_rank, ties_only=limits.most is None) if is_exact else near
+            found[query] = self._report(point, near[: limits.most])
         return [found[query] for query in range(queries.length)]
 
-    def _settle(self, point: Value, near: list[int], most: int | None, radius: Any) -> list[int]:
-        exact = ((rational_approximation(self.rank_by(self.data.elements.part(at), point), _DIGITS), at) for at in near)
-        ranked = sorted(pair for pair in exact if (pair[0] or 0) <= (radius**2 if self.squares else radius))
-        return [at for distance, at in ranked[:most] if most or distance == ranked[0][0]]
+    def _candidates(self, asked: "Space", limits: Limits, allow_for_rounding: bool) -> Iterator[tuple[int, list[int]]]:
+        """Each query, with all the elements that may be wanted. It fetches ever more, until one is too far."""
+        import numpy as np
+
+        space, most = self.data.space, limits.most or 1
+        reach, pending = space.to_length(_number(limits.radius)), list(range(len(asked)))
+        count = 1 + min(most, len(space) if same(limits.radius, INFINITY) else _FIRST_FETCH_IN_RADIUS)
+        while pending:
+            require_memory(_BYTES_PER_NEIGHBOUR * len(pending) * min(count, len(space)), "Listing the neighbours")
+            queries = asked if len(pending) == len(asked) else asked.subset(np.array(pending))
+            members, lengths = space.neighbours(count, queries)
+            unfinished = []
+            for query, near, how_near in zip(pending, members.tolist(), lengths.tolist()):
+                farthest = min(reach, how_near[most - 1]) if most <= len(near) else reach
+                if allow_for_rounding:
+                    farthest += farthest * _RELATIVE_ROUNDING + self.rounding
+                if len(near) == len(space) or how_near[-1] > farthest:
+                    yield query, near[: bisect_right(how_near, farthest)]
+                else:
+                    unfinished.append(query)
+            pending, count = unfinished, 4 * count
+
+    def _ranked_exactly(self, point: Value, near: list[int], worst_rank: Any, ties_only: bool) -> list[int]:
+        ranks = (_number(self.rank_by(self.data.elements.part(at), point)) for at in near)
+        ranked = sorted((rank, at) for rank, at in zip(ranks, near) if (rank or 0) <= worst_rank)
+        return [at for rank, at in ranked if not ties_only or rank == ranked[0][0]]
 
     def _report(self, point: Value, near: Sequence[int]) -> Value:
         def fact(name: Value, at: int) -> Value:
@@ -157,29 +136,29 @@ def _names_properties(wanted: Value) -> bool:
     return bool(names) and all(name in _PROPERTIES for name in names)
 
 
-def _limits(specification: Value | None) -> tuple[int | None, Any]:
+def _number(value: Value) -> Any:
+    """A real quantity as a number that Python compares, or None."""
+    if isinstance(value, float):
+        return value
+    return math.inf if same(value, INFINITY) else rational_approximation(value, _DIGITS)
+
+
+def _limits(specification: Value | None) -> Limits:
     if specification is None:
-        return None, math.inf
+        return Limits()
     count, radius = specification.args if has_head(specification, S.List, 2) else (specification, INFINITY)
-    most = bound(count.args[0] if has_head(count, S.UpTo, 1) else count)
-    reach = (
-        math.inf
-        if same(radius, INFINITY)
-        else radius
-        if isinstance(radius, float)
-        else rational_approximation(radius, _DIGITS)
-    )
+    most, reach = bound(count.args[0] if has_head(count, S.UpTo, 1) else count), _number(radius)
     if most is None or reach is None or reach < 0:
         raise Decline("nspec", f"{short_form(specification)} should be a count, or a count or All with a radius.")
-    return most, reach
+    return Limits(most, radius)
 
 
 @applied("NearestFunction")
-def _search(ev: Evaluator, function: Expr, points: Value, limits: Value | None = None) -> Value:
-    finder, (most, radius) = model_of(ev, function, Finder), _limits(limits)
+def _search(ev: Evaluator, function: Expr, points: Value, specification: Value | None = None) -> Value:
+    finder, limits = model_of(ev, function, Finder), _limits(specification)
     batch = is_batch(points := plain_list(points), finder.data.elements)
     queries = points if batch and is_list(points) else listed([points])
-    found = finder.find(queries, most, radius) if most != 0 and queries.length else [listed([])] * queries.length
+    found = finder.find(ev, queries, limits) if limits.most != 0 and queries.length else [listed([])] * queries.length
     return listed(found) if batch else found[0]
 
 

@@ -1,0 +1,53 @@
+"""Distance matrices"""
+
+from typing import Any
+
+from mathilda.builtins.clustering.data import COLOURS, Data, elements_and_values, read
+from mathilda.evaluator import Evaluator, Function, builtin
+from mathilda.expr import Expr, S, Value, from_array, listed, symbol
+from mathilda.memory import require_memory
+
+
+def evaluated_distance(ev: Evaluator, data: Data, distance: Value, squared: bool = False) -> Function:
+    """The distance between two elements, as the evaluator gives it."""
+    if data.space.metric is None:
+        return ev.function(distance)
+    function = ev.function(S.SquaredEuclideanDistance if squared else symbol(data.space.metric.name))
+    if isinstance(first := data.elements.part(0), Expr) and first.head in COLOURS:
+        return lambda a, b: function(listed(a.args), listed(b.args))
+    return function
+
+
+def is_machine(space: Any) -> bool:
+    """Whether the doubles that the space measures in are the answer, and no mere approximation to it."""
+    return hasattr(space, "strings") or (hasattr(space, "rows") and space.rows.dtype.kind == "f")
+
+
+def _distances(space: Any, lengths: Any) -> Value:
+    counts = space.metric.scorer or space.metric.name == "BinaryDistance"
+    return from_array(lengths.astype(int) if counts else space.to_distance(lengths))
+
+
+@builtin("DistanceMatrix")
+def distance_matrix(
+    ev: Evaluator, rows: Value, columns: Value | None = None, *, distance_function: Value = S.Automatic
+) -> Value:
+    """`DistanceMatrix[list]` gives the distance between each two elements, exactly if they are exact.
+
+    `DistanceMatrix[list1, list2]` has a row for each of the first list and a column for each of the second.
+
+    >> DistanceMatrix[{{0, 0}, {3, 4}, {1, 1}}]
+    {{0, 5, Sqrt[2]}, {5, 0, Sqrt[13]}, {Sqrt[2], Sqrt[13], 0}}
+    """
+    data = read(ev, rows, distance_function)
+    others = data.elements if columns is None else elements_and_values(columns)[0]
+    require_memory(8 * data.elements.length * others.length, "The matrix")
+    space = data.space if columns is None else data.alike(others)
+    if is_machine(data.space) or is_machine(space):
+        return _distances(space, data.space.lengths(space))
+    require_memory(100 * data.elements.length * others.length, "The matrix of exact distances")
+    between, matrix = evaluated_distance(ev, data, distance_function), list[list[Value]]()
+    for index, element in enumerate(data.elements.args):
+        mirrored = [row[index] for row in matrix] if columns is None and data.space.metric else []
+        matrix.append(mirrored + [between(element, other) for other in others.args[len(mirrored) :]])
+    return listed(map(listed, matrix))
