@@ -11,17 +11,23 @@ Edges = tuple[Ints, Ints, Numbers]  # the two ends of each edge, and its weight
 
 
 @dataclass(frozen=True)
-class Tree:
-    """A minimum spanning tree, as edges from shortest to longest: the merge order of single linkage."""
+class Merges:
+    """Merges in order, each of the clusters that hold two elements, until there is one cluster."""
 
     first: Ints
     second: Ints
-    lengths: Floats
 
     def cut(self, clusters: int) -> Ints:
-        """The labels left by removing the last `clusters` - 1 edges."""
-        size = len(self.lengths) + 1
+        """The labels left by undoing the last `clusters` - 1 merges."""
+        size = len(self.first) + 1
         return components(size, self.first[: size - clusters], self.second[: size - clusters])
+
+
+@dataclass(frozen=True)
+class Tree(Merges):
+    """A minimum spanning tree, as edges from shortest to longest: the merge order of single linkage."""
+
+    lengths: Floats
 
 
 def components(size: int, first: Ints, second: Ints) -> Ints:

@@ -59,6 +59,7 @@ class _Scatter(_Partition, ABC):
 
     squares: Floats  # from each element to the mean of its cluster
     between: float
+    unit = 1.0  # the length that they are measured in
 
     @cached_property
     def within(self) -> float:
@@ -92,7 +93,8 @@ class _DistanceScatter(_Scatter):
     def __init__(self, space: Space, labels: Ints) -> None:
         super().__init__(space, labels)
         require_memory(16 * len(space) * self.count, f"Measuring {len(space)} elements against {self.count} clusters")
-        to_clusters = self.by_blocks(lambda lengths, _: self.means(lengths * lengths))
+        self.unit = math.ldexp(0.5, math.frexp(space.subset(slice(1)).lengths(space).max())[1])
+        to_clusters = self.by_blocks(lambda lengths, _: self.means(np.square(lengths / self.unit)))
         among_clusters = self.means(to_clusters.T)
         variances = among_clusters.diagonal() / 2
         self.squares = np.maximum(to_clusters[np.arange(len(space)), self.labels] - variances[self.labels], 0)
@@ -171,10 +173,10 @@ def standard_deviation(space: Space, labels: Ints) -> float:
     scatter = _scatter(space, labels)
     if scatter.size == scatter.count:
         return math.nan
-    deviation = np.sqrt([scatter.within / (scatter.size - scatter.count)])
-    return float(
-        (space.frame.scaled(deviation) if isinstance(space, VectorSpace) and space.metric.degree else deviation)[0]
-    )
+    deviation = scatter.unit * np.sqrt([scatter.within / (scatter.size - scatter.count)])
+    if isinstance(space, VectorSpace) and space.metric.degree:
+        deviation = space.frame.scaled(deviation)
+    return float(deviation[0])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Classifying new points"""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,16 +22,19 @@ from mathilda.expr import (
     call,
     from_array,
     is_list,
+    key,
     listed,
     one_or_many,
     plain_list,
 )
+from mathilda.memory import require_memory
 from mathilda.syntax import short_form
 
 if TYPE_CHECKING:
     from mathilda.cluster import Clustering, Space
 
 _BY_CENTRE = ("KMeans", "KMedoids", "Optimal")
+_BYTES_PER_SHARE = 150
 
 declare(
     __name__,
@@ -55,36 +59,61 @@ class Classifier:
         if labels is None or not {"Elements", "DistanceFunction", "Method"} <= self.facts.keys():
             raise Decline("invalid", "This is not a classifier that ClusterClassify made.")
         self.data = data or read(ev, self.facts["Elements"], self.facts["DistanceFunction"])
-        self.labels = labels - 1
+        self.labels, self.count = labels - 1, int(labels.max())
 
     @cached_property
     def centres(self) -> "Space | None":
-        """A mean of truth values is no element, so there the nearest element decides."""
+        """The centres, if they decide. They cannot where they coincide, or are no elements, like means of truths."""
         name, first = one_or_many(self.facts["Method"])[0], one_or_many(self.data.elements.part(0))[0]
-        usable = name in _BY_CENTRE and "Centers" in self.facts and not isinstance(first, Symbol)
-        return self.data.alike(self.facts["Centers"]) if usable else None
+        if name not in _BY_CENTRE or "Centers" not in self.facts or isinstance(first, Symbol):
+            return None
+        with suppress(Decline):
+            centres = self.data.alike(self.facts["Centers"])
+            return centres if centres.collapsed() is centres else None
+        return None
 
-    def decisions(self, queries: "Space") -> Array:
+    @cached_property
+    def exceptions(self) -> dict[Hashable, int]:
+        """The labels of the elements that a tie or rounding could send to another cluster."""
+        predicted = self._predicted(self.data.space)
+        places = range(len(self.labels)) if predicted is None else (predicted != self.labels).nonzero()[0].tolist()
+        return {key(self.data.elements.part(place)): self.labels[place] for place in places}
+
+    @cached_property
+    def distinct(self) -> "Space":
+        return self.data.space.collapsed()
+
+    def decisions(self, points: Expr) -> Array:
+        """The label of each point. An element of the data keeps its own."""
+        queries = self.data.alike(points)
+        if (labels := self._predicted(queries)) is not None:
+            in_doubt: Any = range(len(labels)) if self.exceptions else ()
+        else:
+            nearest, lengths = self.distinct.neighbours(2, queries)
+            labels = self.labels[self.data.space.distinct.representatives[nearest[:, 0]]]
+            in_doubt = (lengths[:, -1] == 0).nonzero()[0].tolist()
+        for place in in_doubt:
+            labels[place] = self.exceptions.get(key(points.part(place)), labels[place])
+        return labels
+
+    def _predicted(self, queries: "Space") -> Array | None:
+        """The nearest centres or the likeliest components, if the method has either."""
         if self.centres:
             return self.centres.neighbours(1, queries)[0][:, 0]
-        nearest, lengths = self.data.space.neighbours(1, queries)
-        labels = self.labels[nearest[:, 0]]
-        if "Mixture" in self.facts and (new := lengths[:, 0] > 0).any():
-            labels[new] = self.probabilities(queries)[new].argmax(axis=1)
-        return labels
+        return self.probabilities(queries).argmax(axis=1) if "Mixture" in self.facts else None
 
     def probabilities(self, queries: Any) -> Array:
         import numpy as np
 
         if "Mixture" in self.facts:
             points = queries.frame.elements(queries.coordinates)
-            chances = mixture_of(self.facts["Mixture"]).probabilities(points)[:, : self.labels.max() + 1]
+            chances = mixture_of(self.facts["Mixture"]).probabilities(points)[:, : self.count]
             return chances / chances.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
         if self.centres:
             lengths = queries.lengths(self.centres)
         else:
             order = self.labels.argsort(kind="stable")
-            starts = np.searchsorted(self.labels[order], np.arange(self.labels.max() + 1))
+            starts = np.searchsorted(self.labels[order], np.arange(self.count))
             blocks = queries.blocks(self.data.space)
             lengths = np.concatenate([np.minimum.reduceat(block[:, order], starts, axis=1) for _, block in blocks])
         nearest = lengths.min(axis=1, keepdims=True)
@@ -110,6 +139,7 @@ def centres_of(data: Data, answer: "Clustering") -> Value | None:
     """The method's own centres, or else the clusters' means, in the form of the elements."""
     import numpy as np
 
+    from mathilda.cluster.centres.lloyd import means_of
     from mathilda.cluster.spaces.vectors import VectorSpace
 
     space, first, centres = data.space, data.elements.part(0), answer.centres
@@ -119,8 +149,7 @@ def centres_of(data: Data, answer: "Clustering") -> Value | None:
     if not isinstance(space, VectorSpace):
         return None
     if centres is None:
-        sums = np.column_stack([np.bincount(answer.labels, column) for column in space.coordinates.T])
-        centres = space.frame.elements(sums / np.bincount(answer.labels)[:, None])
+        centres = space.frame.elements(means_of(space, answer.labels))
     if isinstance(first, Expr) and first.head in COLOURS:
         return listed(Expr(first.head, row) for row in centres.tolist())
     return from_array(centres if is_list(first) else centres[:, 0])
@@ -132,6 +161,7 @@ def _properties(data: Data, answer: "Clustering") -> dict[Any, Value]:
     def positions(marks: Any) -> Value:
         return listed([]) if marks is None else from_array(marks.nonzero()[0] + 1)
 
+    model = answer.model
     found: dict[Any, Value | None] = {
         "Method": method_as_chosen(answer),
         "Labels": from_array(answer.labels + 1),
@@ -140,7 +170,7 @@ def _properties(data: Data, answer: "Clustering") -> dict[Any, Value]:
         "Noise": positions(answer.noise),
         **{name: from_array(values) for name, values in answer.properties.items() if values.dtype.kind != "b"},
         **{name: positions(values) for name, values in answer.properties.items() if name == "Halo"},
-        "Mixture": mixture_facts(answer.model) if isinstance(answer.model, Mixture) else None,
+        "Mixture": mixture_facts(model) if isinstance(model, Mixture) and model.fits_doubles else None,
     }
     return {name: value for name, value in found.items() if value is not None}
 
@@ -166,9 +196,11 @@ def _classify(ev: Evaluator, function: Expr, points: Value, wanted: str = "Decis
     batch = is_batch(points := plain_list(points), classifier.data.elements)
     if is_list(points) and not points.length:
         return points
-    queries = classifier.data.alike(points if batch and is_list(points) else listed([points]))
+    queries = points if batch and is_list(points) else listed([points])
     if wanted == "Decision":
         labels = classifier.decisions(queries) + 1
         return from_array(labels if batch else labels[0])
-    shares = [Association(dict(enumerate(row, 1))) for row in classifier.probabilities(queries).tolist()]
+    require_memory(_BYTES_PER_SHARE * queries.length * classifier.count, "Listing the probabilities")
+    rows = classifier.probabilities(classifier.data.alike(queries))
+    shares = [Association(dict(enumerate(row, 1))) for row in rows.tolist()]
     return listed(shares) if batch else shares[0]

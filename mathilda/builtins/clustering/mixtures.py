@@ -103,6 +103,8 @@ def learn_distribution(
         mixture = fit_normal(space)
     else:
         raise Decline("method", 'The Method should be "GaussianMixture", or "Multinormal", which has no suboptions.')
+    if not mixture.fits_doubles:
+        raise Decline("range", "The spread of the data is beyond the range of machine reals. Change its unit first.")
     kind = "Vector" if isinstance(given.elements.part(0), Expr) else "Number"
     facts = Association({"Method": name, "Element": kind, **mixture_facts(mixture).entries})
     return call(S.LearnedDistribution, facts)

@@ -1,13 +1,15 @@
 """Finding clusters"""
 
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from mathilda.builtins.clustering.data import read
-from mathilda.builtins.clustering.requests import Options, clustered, seed_of
+from mathilda.builtins.clustering.requests import Options, clustered, plain, seed_of
 from mathilda.builtins.lists.shape import flattened, shape_of
 from mathilda.evaluator import Decline, Evaluator, Positive, builtin
 from mathilda.expr import Array, Association, Expr, Packed, S, Value, from_array, is_list, plain_list
+from mathilda.syntax import short_form
 
 
 def clusters_of(values: Expr, labels: Array) -> list[Value]:
@@ -85,7 +87,7 @@ def co_clustering_matrix(
 
 @builtin("EstimateBandwidth")
 def estimate_bandwidth(
-    ev: Evaluator, data: Value, quantile: float = 0.3, *, distance_function: Value = S.Automatic
+    ev: Evaluator, data: Value, quantile: Value = 0.3, *, distance_function: Value = S.Automatic
 ) -> Value:
     """`EstimateBandwidth[data, q]` is the mean distance to the `Floor[q n]`-th nearest of the `n` points.
 
@@ -96,6 +98,6 @@ def estimate_bandwidth(
     """
     from mathilda.cluster.density import bandwidth
 
-    if not 0 <= quantile <= 1:
-        raise Decline("quant", f"The quantile, {quantile}, should be from 0 to 1.")
-    return from_array(bandwidth.estimate_bandwidth(read(ev, data, distance_function).space, quantile))
+    if type(share := plain(quantile)) not in (int, float, Fraction) or not 0 <= share <= 1:
+        raise Decline("quant", f"The quantile, {short_form(quantile)}, should be a number from 0 to 1.")
+    return from_array(bandwidth.estimate_bandwidth(read(ev, data, distance_function).space, share))

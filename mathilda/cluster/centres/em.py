@@ -49,19 +49,20 @@ def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
     return mixture
 
 
-def information(cloud: Cloud, mixture: Mixture) -> float:
+def information(cloud: Cloud, mixture: Mixture, repeats: int = 1) -> float:
     """The Bayesian information criterion (Schwarz 1978): the lower, the better.
 
-    Where points are too few to pay for a covariance each, the components may be judged as if they shared one.
+    Where points are too few to pay for a covariance each, the components may be judged as if they shared one. Every
+    `repeats` copies of a point count as one observation.
     """
-    (count, dimension), size = mixture.means.shape, int(cloud.weights.sum())
+    (count, dimension), size = mixture.means.shape, int(cloud.weights.sum()) / repeats
     placing, shaping = count * (dimension + 1) - 1, dimension * (dimension + 1) // 2
-    score: float = (placing + count * shaping) * math.log(size) - 2 * _log_likelihood(cloud, mixture)
+    score: float = (placing + count * shaping) * math.log(size) - 2 * _log_likelihood(cloud, mixture) / repeats
     if size >= _POINTS_PER_PARAMETER * (placing + count * shaping):
         return score
     covariance = np.average(mixture.covariances, axis=0, weights=mixture.weights)
     pooled = _floored(mixture.weights, mixture.means, covariance[None])
-    return min(score, float(placing + shaping) * math.log(size) - 2 * _log_likelihood(cloud, pooled))
+    return min(score, float(placing + shaping) * math.log(size) - 2 * _log_likelihood(cloud, pooled) / repeats)
 
 
 def _log_likelihood(cloud: Cloud, mixture: Mixture) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres import small
 from mathilda.cluster.centres.lloyd import Lloyd
-from mathilda.cluster.centres.sampling import sample
+from mathilda.cluster.centres.sampling import coreset
 from mathilda.cluster.centres.seeding import PLUS_PLUS, seeds
 from mathilda.cluster.spaces.constructors import vector_space
 from mathilda.cluster.spaces.vectors import VectorSpace
@@ -80,10 +80,10 @@ def _search_samples(space: VectorSpace, count: int, rng: np.random.Generator) ->
     order = space.canonical_order()
 
     def draw(each: int, costs: Floats | None = None) -> VectorSpace:
-        return sample(space, order, max(each * count, _FEWEST_SAMPLED), rng, costs)[1]
+        return coreset(space, order, max(each * count, _FEWEST_SAMPLED), rng, costs)[1]
 
     drawn = draw(_SAMPLED_TO_SWAP)
-    few = sample(drawn, np.arange(len(drawn)), max(_SAMPLED_TO_SEED * count, _FEWEST_SAMPLED // 2), rng)[1]
+    few = coreset(drawn, np.arange(len(drawn)), max(_SAMPLED_TO_SEED * count, _FEWEST_SAMPLED // 2), rng)[1]
     centres = _swap(drawn, few.coordinates[seeds(few, count, PLUS_PLUS, 1, rng)[0]])
     if len(space) > 8 * _SAMPLED_TO_SETTLE * count:
         centres = Lloyd(draw(_SAMPLED_TO_SETTLE), centres).converge(MOST_STEPS, 2 * _FINAL_TOLERANCE).centres

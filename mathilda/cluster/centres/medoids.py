@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.centres.sampling import sample
+from mathilda.cluster.centres.sampling import coreset
 from mathilda.cluster.centres.seeding import seeds
 from mathilda.cluster.kernels import inline, kernel, run
 from mathilda.cluster.spaces.base import Space
@@ -47,11 +47,11 @@ def k_medoids(space: Space, count: int, start: str | Ints, rng: np.random.Genera
         return _from_matrix(space, count, start, rng)
     everything = np.arange(len(space))
     if isinstance(start, str):
-        members, few = sample(space, everything, max(_SAMPLED_TO_START, _SAMPLED_PER_MEDOID * count), rng)
+        members, few = coreset(space, everything, max(_SAMPLED_TO_START, _SAMPLED_PER_MEDOID * count), rng)
         start = members[(_from_matrix if len(few) <= _MOST_IN_MATRIX else _from_blocks)(few, count, start, rng)]
     if len(space) <= (size := max(_SAMPLED_TO_FINISH, 2 * _SAMPLED_PER_MEDOID * count)):
         return _refined(space, start, rng)
-    members, drawn = sample(space, everything, size, rng, space.subset(start).neighbours(1, space)[1][:, 0])
+    members, drawn = coreset(space, everything, size, rng, space.subset(start).neighbours(1, space)[1][:, 0])
     many = space.subset(np.concatenate([start, members]))
     many.weights = np.concatenate([np.zeros_like(start), drawn.weights])
     return np.concatenate([start, members])[_refined(many, everything[:count], rng)]

@@ -10,8 +10,8 @@ from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres import em
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.normals import Mixture
-from mathilda.cluster.centres.sampling import sample
-from mathilda.cluster.density.bandwidth import FEW, median_edge
+from mathilda.cluster.centres.sampling import coreset
+from mathilda.cluster.density.bandwidth import FEW, median_edge, repeats_of
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import Option, whole_number
@@ -47,7 +47,7 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     sample of large data, but are judged on all of it, and the winner is fitted to all of it.
     """
     size = max(min(len(space) // 10, _MOST_SAMPLED), _FEWEST_SAMPLED, _SAMPLED_PER_DIMENSION * space.dimension)
-    drawn = sample(space, space.canonical_order(), size, request.random())[1]
+    drawn = coreset(space, space.canonical_order(), size, request.random())[1]
     plain = _euclidean(drawn.coordinates, drawn.weights)
     units = _least_deviations(plain, _deviations(space))
     whole, part = _cloud(space, units), _cloud(drawn, units)
@@ -78,12 +78,13 @@ def _most_informative(fit: Callable[[int], Mixture], cloud: em.Cloud, most: int,
     """
     mixtures: dict[int, Mixture] = {}
     scores: dict[int, float] = {}
+    repeats = repeats_of(cloud.weights)
 
     def best_with(*counts: int) -> int:
         for count in counts:
             if count not in scores:
                 mixtures[count] = fit(count)
-                scores[count] = em.information(cloud, mixtures[count])
+                scores[count] = em.information(cloud, mixtures[count], repeats)
         return min(scores, key=scores.__getitem__)
 
     count, failures = 1, 0

@@ -35,7 +35,13 @@ class Mixture:
     @property
     def covariances(self) -> Floats:
         """A matrix for each component."""
-        return self.roots @ self.roots.mT
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.roots @ self.roots.mT
+
+    @property
+    def fits_doubles(self) -> bool:
+        """Whether no parameter has overflowed or underflowed."""
+        return all(np.isfinite(part).all() for part in (self.means, self.roots, self.inverse_roots))
 
     def density(self, points: Any) -> Floats:
         """The probability density at each of a list of numbers or vectors."""
@@ -59,8 +65,9 @@ class Mixture:
 
     def rescaled(self, means: Floats, units: Floats) -> "Mixture":
         """The mixture with these means, and each axis stretched by its unit."""
-        log_volumes = self.log_volumes + np.log(units).sum()
-        return Mixture(self.weights, means, self.roots * units[:, None], self.inverse_roots / units, log_volumes)
+        with np.errstate(all="ignore"):
+            log_volumes = self.log_volumes + np.log(units).sum()
+            return Mixture(self.weights, means, self.roots * units[:, None], self.inverse_roots / units, log_volumes)
 
     def over_blocks(self, columns: Floats, task: Callable[[slice, Floats, Floats, Floats], R]) -> list[R]:
         """A task's results on blocks of points, given as columns, in k d^2 steps for each point.

@@ -10,7 +10,7 @@ from mathilda.cluster.spaces.base import Space
 S = TypeVar("S", bound=Space)
 
 
-def sample(space: S, order: Ints, size: int, rng: np.random.Generator, costs: Floats | None = None) -> tuple[Ints, S]:
+def coreset(space: S, order: Ints, size: int, rng: np.random.Generator, costs: Floats | None = None) -> tuple[Ints, S]:
     """About `size` elements, or all if there are few more, in the given order; and their space, weighted for the rest.
 
     Half the chance of being drawn is equal for all, and half goes by weight, times cost if that is given (Bachem,

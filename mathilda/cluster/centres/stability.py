@@ -9,7 +9,6 @@ from mathilda.cluster.method import Count, Mode, Request
 from mathilda.cluster.methods import find_method
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
-from mathilda.cluster.threads import spans
 from mathilda.memory import require_memory
 
 _BATCH_ENTRIES = 2**22
@@ -25,8 +24,9 @@ def co_clustering(space: Space, n: int, runs: int, seed: int) -> Floats:
     order = distinct.canonical_order()
     ordered, count, rng = distinct.subset(order), min(n, len(distinct)), request.random()
     together = np.zeros((len(order), len(order)))
-    for batch in spans(runs, _BATCH_ENTRIES // (count * (len(order) + space.dimension))):
-        starts = ordered.coordinates[seeds(ordered, count, RANDOM, batch.stop - batch.start, rng)]
+    batch = max(1, _BATCH_ENTRIES // (count * (len(order) + space.dimension)))
+    for done in range(0, runs, batch):
+        starts = ordered.coordinates[seeds(ordered, count, RANDOM, min(batch, runs - done), rng)]
         labels = run_each(ordered, starts, MOST_STEPS)[0]
         memberships = (labels.T[:, :, None] == np.arange(count)).reshape(len(order), -1).astype(np.float64)
         together += memberships @ memberships.T

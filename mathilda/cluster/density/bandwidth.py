@@ -34,6 +34,12 @@ def total_weight(space: Space) -> int:
     return int(space.weights.sum())
 
 
+def repeats_of(weights: Ints) -> int:
+    """How often even the rarer of many distinct elements occur. Repeating a sample is no evidence for its lumps."""
+    rare = len(weights) // 10
+    return int(np.partition(weights, rare)[rare]) if len(weights) > FEW else 1
+
+
 def given_radius(space: Space, request: Request) -> float | None:
     """The length of the radius that the user gave, if any."""
     radius = request.options[RADIUS.name]
@@ -52,7 +58,7 @@ def median_edge(space: Space) -> float:
     return HAIR * float((lengths[median] if median >= 0 else 0) or lengths.sum() / edges or 1)
 
 
-def sample(space: Space, size: int) -> Ints:
+def stratified_sample(space: Space, size: int) -> Ints:
     """At most `size` elements of the data, one from each equal share of the canonical order. Copies may repeat."""
     order, total = space.canonical_order(), total_weight(space)
     if total <= size:
@@ -63,7 +69,7 @@ def sample(space: Space, size: int) -> Ints:
 
 def share_radius(space: Space, share: float) -> float:
     """A radius within which an element has, on average, this share of the unequal ones, and at least one."""
-    lengths = space.subset(sample(space, _PAIRED_SAMPLE)).lengths()
+    lengths = space.subset(stratified_sample(space, _PAIRED_SAMPLE)).lengths()
     apart = lengths[lengths > 0]
     if len(apart) == 0:
         return median_edge(space)
@@ -73,13 +79,14 @@ def share_radius(space: Space, share: float) -> float:
 
 def natural_sizes(space: Space) -> tuple[int, int]:
     """The least weight of a cluster, which is the square root of the total, and of a neighbourhood: half, if enough."""
-    root = max(2, math.isqrt(total_weight(space)))
-    return root, max(root // 2, min(root, _STEADY_COUNT))
+    repeats = repeats_of(space.weights)
+    root = max(2, math.isqrt(total_weight(space) // repeats))
+    return repeats * root, repeats * max(root // 2, min(root, _STEADY_COUNT))
 
 
 def clouds(space: Space) -> tuple[Ints, Ints]:
     """A sample, and its labels: the finest groups that chance cannot explain, each with the elements nearest to it."""
-    members = sample(space, _PILOT_SAMPLE)
+    members = stratified_sample(space, _PILOT_SAMPLE)
     pilot = space.subset(members)
     pilot.weights = np.ones(len(pilot), np.int64)
     labels = CondensedTree(pilot, *natural_sizes(pilot)).finest_labels()

@@ -8,7 +8,7 @@ from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.lloyd import means_of
 from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
-from mathilda.cluster.density.bandwidth import sample
+from mathilda.cluster.density.bandwidth import stratified_sample
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED
 from mathilda.cluster.gaps import GAP_FACTOR
@@ -58,7 +58,7 @@ def summary_labels(space: VectorSpace, radius: float, coarse: bool) -> Ints:
     labels = bins(space, _SUMMARY_BIN * radius)
     if not coarse or labels.max() < 2 * MANY:
         return labels
-    nearest, lengths = space.subset(np.unique(sample(space, MANY))).neighbours(1, space)
+    nearest, lengths = space.subset(np.unique(stratified_sample(space, MANY))).neighbours(1, space)
     is_far = lengths[:, 0] > max(radius, GAP_FACTOR * float(np.median(lengths)))
     return renumber(np.where(is_far, MANY + labels, nearest[:, 0]))[0]
 

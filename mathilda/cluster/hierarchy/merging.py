@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mathilda.cluster import formulas
-from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
-from mathilda.cluster.forest import components
+from mathilda.cluster.arrays import Floats, Numbers, Real
+from mathilda.cluster.forest import Merges
 from mathilda.cluster.hierarchy.centres import new_centres
 from mathilda.cluster.hierarchy.chains import merge_by_chains
 from mathilda.cluster.hierarchy.closest import closest_by_centres, closest_by_rows
@@ -25,17 +25,10 @@ _MOST_GEOMETRIC_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class Hierarchy:
-    """Merges in order. Each joins the clusters that hold two elements, at a height in the named distance."""
+class Hierarchy(Merges):
+    """Merges, each at a height in the named distance."""
 
-    first: Ints
-    second: Ints
     heights: Floats
-
-    def cut(self, clusters: int) -> Ints:
-        """The labels left by undoing the last `clusters` - 1 merges."""
-        size = len(self.heights) + 1
-        return components(size, self.first[: size - clusters], self.second[: size - clusters])
 
     def count_at(self, height: Real) -> int:
         """How many clusters are left by undoing every merge above a height, and so every merge that builds on one."""

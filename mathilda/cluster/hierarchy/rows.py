@@ -21,6 +21,7 @@ from mathilda.memory import require_memory
 FROM_MATRIX = -1
 MERGED, HELD = range(2)
 _FIRST_POOL_ENTRIES = 2**24
+_REMEDY = 'On Euclidean vectors, "Single" and "Ward" need far less.'
 _TILE = 500  # not a power of two, whose columns would share cache sets
 
 
@@ -90,8 +91,9 @@ class Rows(NamedTuple):
 
 
 def new_rows(rule: int, source: Source, weights: Ints) -> Rows:
-    """Every element as a cluster, and no row yet."""
+    """Every element as a cluster, and no row yet. Even sorted points in the plane come to need over 2 sqrt(n) rows."""
     size = len(weights)
+    require_memory(8 * size * 2 * size**0.5, f"This linkage on {size} elements", _REMEDY)
     return Rows(
         rule,
         source,
@@ -114,7 +116,7 @@ def with_room(rows: Rows, wanted: int) -> Rows:
     if len(rows.pool) >= min(wanted, size):
         return rows
     capacity = min(max(wanted, 2 * len(rows.pool)), size)
-    require_memory(8 * size * capacity + rows.source.matrix.nbytes, f"This linkage on {size} elements")
+    require_memory(8 * size * capacity + rows.source.matrix.nbytes, f"This linkage on {size} elements", _REMEDY)
     pool = np.empty((capacity, size))
     if rows.counts[HELD]:
         pool[: len(rows.pool)] = rows.pool

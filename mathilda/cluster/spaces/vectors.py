@@ -1,6 +1,7 @@
 """Numbers and vectors, measured in doubles."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -24,6 +25,7 @@ from mathilda.declining import Decline
 FEWEST_INDEXED = 400
 MOST_TREE_DIMENSIONS = 10
 _LITTLE_WORK = 250_000  # NumPy measures this much, so that small steps do not add up to a compilation
+_FARTHEST_SQUARED = 2.0**500  # the greatest coordinate whose square leaves room for sums
 _SORTING_COST = 16  # insertions into a list that take as long as sorting one element
 
 
@@ -81,7 +83,12 @@ class VectorSpace(Space):
         if rows.shape[1] != self.dimension:
             raise Decline("shape", f"The elements have length {rows.shape[1]}, but the data's have {self.dimension}.")
         column_bounds(rows)
-        return self._like(rows, self.frame.coordinates(rows), None)
+        farthest = _FARTHEST_SQUARED if self._keys_are_squares else math.inf
+        with suppress(OverflowError):
+            coordinates = self.frame.coordinates(rows)
+            if np.abs(coordinates).max() < farthest:
+                return self._like(rows, coordinates, None)
+        raise Decline("range", "An element is too far from the data to be measured with machine reals.")
 
     def at(self, coordinates: Floats) -> Self:
         """The points that have these coordinates, such as means, to be measured against the elements."""
