@@ -6,12 +6,11 @@ from typing import NamedTuple
 from mathilda.expr import FALSE, NONE, TRUE, Expr, S, Symbol, Value, boolean, has_head, is_list, one_or_many
 from mathilda.graphics.reading import malformed, number
 from mathilda.graphics.scene import Scene
-from mathilda.graphics.styles import Style, lettering, styled
+from mathilda.graphics.styles import LEGENDS, Style, lettering, styled
 
 Label = tuple[str, Style]
 
 _LONGEST_TICK = 32
-_LEGENDS = (S.PointLegend, S.LineLegend, S.SwatchLegend)
 
 
 class Axis(NamedTuple):
@@ -88,13 +87,12 @@ def _ticks(setting: Value) -> list[tuple[float, Label]] | None:
 
 def legend_of(scene: Scene) -> tuple[Expr | None, Value]:
     """The legend and the side that it goes on."""
-    legend, side = scene.option("PlotLegends"), S.Right
-    if has_head(legend, S.Placed, 2):
-        legend, side = legend.args  # type: ignore[assignment]
+    setting = scene.option("PlotLegends")
+    legend, side = setting.args if has_head(setting, S.Placed, 2) else (setting, S.Right)
     if legend is NONE:
         return None, side
-    if has_head(legend, S.BarLegend, 2) or any(has_head(legend, kind, 2) for kind in _LEGENDS):
-        return legend, side  # type: ignore[return-value]
+    if isinstance(legend, Expr) and legend.head in (*LEGENDS, S.BarLegend) and legend.length == 2:
+        return legend, side
     raise malformed(legend, "a PointLegend, LineLegend or SwatchLegend of styles and labels")
 
 

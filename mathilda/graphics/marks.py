@@ -57,6 +57,15 @@ def _lines(axes: Any, marks: Sequence[Mark]) -> None:
     axes.add_collection(LineCollection(paths, colors=inks, linewidths=widths, linestyles=list(dashes)), autolim=False)
 
 
+def _arrows(axes: Any, marks: Sequence[Mark]) -> None:
+    """In three dimensions they have no heads."""
+    _lines(axes, marks)
+    for mark in marks:
+        if axes.name != "3d" and len(mark.points) > 1:
+            head = {"arrowstyle": "-|>", "color": mark.style.ink, "linewidth": 0, "shrinkA": 0, "shrinkB": 0}
+            axes.annotate("", mark.points[-1], mark.points[-2], arrowprops={**head, "mutation_scale": 16})
+
+
 def _areas(axes: Any, marks: Sequence[Mark]) -> None:
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
@@ -88,4 +97,4 @@ def _rasters(axes: Any, marks: Sequence[Mark]) -> None:
         axes.imshow(mark.pixels, origin="lower", extent=mark.points.T.ravel(), aspect="auto")
 
 
-_PAINTERS = {"points": _points, "line": _lines, "area": _areas, "text": _texts, "raster": _rasters}
+_PAINTERS = {"points": _points, "line": _lines, "arrow": _arrows, "area": _areas, "text": _texts, "raster": _rasters}

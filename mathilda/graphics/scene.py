@@ -18,7 +18,7 @@ _MARGIN = 0.04
 
 
 class Mark(NamedTuple):
-    """`kind` is "points", "line", "area", "text" or "raster". The points of a raster are two opposite corners."""
+    """`kind` is "points", "line", "arrow", "area", "text" or "raster". A raster has two opposite corners."""
 
     kind: str
     points: Array
@@ -49,7 +49,8 @@ def _ellipse(kind: str) -> Callable[..., list[Mark]]:
         radii, middle = numbers(radius), _flat_point(centre)
         if radii.shape not in ((), (2,)):
             raise malformed(radius, "a radius or two")
-        angles = np.linspace(*((0, math.tau) if sector is None else _flat_point(sector)), _ARC_POINTS)  # type: ignore[call-overload]
+        start, end = (0, math.tau) if sector is None else _flat_point(sector)
+        angles = np.linspace(start, end, _ARC_POINTS)
         arc = middle + radii * np.column_stack([np.cos(angles), np.sin(angles)])
         return [Mark(kind, np.vstack([middle, arc]) if kind == "area" and sector is not None else arc, style)]
 
@@ -89,6 +90,7 @@ def _raster(style: Style, cells: Value) -> list[Mark]:
 _PRIMITIVES: dict[Value, tuple[Callable[..., list[Mark]], range]] = {
     S.Point: (_along("points"), range(1, 2)),
     S.Line: (_along("line"), range(1, 2)),
+    S.Arrow: (_along("arrow"), range(1, 2)),
     S.Polygon: (_along("area"), range(1, 2)),
     S.Circle: (_ellipse("line"), range(4)),
     S.Disk: (_ellipse("area"), range(4)),

@@ -12,6 +12,7 @@ MARKERS = {
     "Circle": "o", "Square": "s", "Diamond": "D", "Triangle": "^", "DownTriangle": "v", "Plus": "P", "Cross": "X",
     "Star": "*",
 }  # fmt: skip
+LEGENDS = (S.PointLegend, S.LineLegend, S.SwatchLegend)
 _NOMINAL_WIDTH = 400
 _POINT_SIZES: dict[Value, float] = {S.Tiny: 1.5, S.Small: 3, S.Medium: 5, S.Large: 8}
 _THICKNESSES: dict[Value, float] = {S.Tiny: 0.3, S.Small: 0.6, S.Medium: 1.2, S.Large: 2.4}
@@ -73,6 +74,11 @@ _SETTINGS: dict[Value, Callable[[Style, Value], Style]] = {
     S.FontSize: _size("font_size", _FONT_SIZES, 1),
     S.PlotMarkers: _marked,
     S.EdgeForm: _edged,
+    S.Dashing: lambda style, lengths: style._replace(dashes="solid" if lengths in (NONE, listed([])) else "dashed"),
+    S.FontColor: lambda style, colour: styled(style, colour),
+    S.FontWeight: lambda style, weight: style._replace(weight="bold" if weight in (S.Bold, "Bold") else "normal"),
+    S.FontFamily: lambda style, family: style,
+    S.Arrowheads: lambda style, size: style,
 }
 """Each is written `name[x]` or `name -> x`."""
 

@@ -18,6 +18,7 @@ LARGEST = sys.float_info.max
 MACHINE = frozenset({int, float})
 RATIONALS = frozenset({int, Fraction})
 PLAIN_REALS = MACHINE | RATIONALS
+_LONG_BITS = 2**20
 
 
 def add(a: Any, b: Any) -> Number | None:
@@ -25,8 +26,9 @@ def add(a: Any, b: Any) -> Number | None:
         return a + b
     if type(a) in MACHINE and type(b) in MACHINE:
         try:
-            if -LARGEST <= (result := a + b) <= LARGEST:
-                return result  # type: ignore[no-any-return]
+            result: float = a + b
+            if -LARGEST <= result <= LARGEST:
+                return result
         except OverflowError:
             pass
     return _combine(operator.add, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
@@ -37,8 +39,9 @@ def subtract(a: Any, b: Any) -> Number | None:
         return a - b
     if type(a) in MACHINE and type(b) in MACHINE:
         try:
-            if -LARGEST <= (result := a - b) <= LARGEST:
-                return result  # type: ignore[no-any-return]
+            result: float = a - b
+            if -LARGEST <= result <= LARGEST:
+                return result
         except OverflowError:
             pass
     return _combine(operator.sub, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
@@ -46,14 +49,20 @@ def subtract(a: Any, b: Any) -> Number | None:
 
 def multiply(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
-        return a * b
+        return a * b if b.bit_length() < _LONG_BITS else _long_product(a, b)
     if type(a) in MACHINE and type(b) in MACHINE:
         try:
-            if -LARGEST <= (result := a * b) <= LARGEST:
-                return result  # type: ignore[no-any-return]
+            result: float = a * b
+            if -LARGEST <= result <= LARGEST:
+                return result
         except OverflowError:
             pass
     return _combine(operator.mul, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
+
+
+def _long_product(a: int, b: int) -> int:
+    big.require_digits((a.bit_length() + b.bit_length()) * math.log10(2))
+    return a * b
 
 
 def divide(a: Any, b: Any) -> Number | None:
@@ -61,8 +70,9 @@ def divide(a: Any, b: Any) -> Number | None:
         return None if b == 0 else Fraction(a, b) if a % b else a // b
     if type(a) in MACHINE and type(b) in MACHINE:
         try:
-            if -LARGEST <= (result := a / b) <= LARGEST:
-                return result  # type: ignore[no-any-return]
+            result: float = a / b
+            if -LARGEST <= result <= LARGEST:
+                return result
         except ArithmeticError:
             pass
     return _combine(operator.truediv, a, b) if type(a) in NUMBERS and type(b) in NUMBERS and not is_zero(b) else None

@@ -70,14 +70,17 @@ def entries_of(rules: Value) -> list[tuple[Value, Value]]:
     return pairs
 
 
+def sides_of(rules: Value) -> list[tuple[Value, Value]] | None:
+    """The two sides of a rule, or of each in a flat list of rules."""
+    given = one_or_many(rules)
+    return [(rule.args[0], rule.args[1]) for rule in given if is_rule(rule)] if all(map(is_rule, given)) else None
+
+
 def as_association(value: Value) -> Association | None:
     """An association, or that of a list of rules, in which the first rule for a key counts."""
     if isinstance(value, Association):
         return value
-    if not all(map(is_rule, rules := one_or_many(value))):
-        return None
-    pairs = [rule.args for rule in rules]  # type: ignore[union-attr]
-    return Association.of([*pairs, *reversed(pairs)])  # type: ignore[list-item]
+    return None if (pairs := sides_of(value)) is None else Association.of([*pairs, *reversed(pairs)])
 
 
 Keyed: TypeAlias = Annotated[Association, Kind("invrl", "an association or a list of rules", as_association)]
@@ -214,9 +217,9 @@ def key_exists_q(association: Keyed, name: Value) -> bool:
     return association.get(key_name(name)) is not None
 
 
-def _sides(value: Value, side: int, wrapper: Value | None) -> Value:
+def _one_side(value: Value, side: int, wrapper: Value | None) -> Value:
     if is_list(value):
-        return listed(_sides(item, side, wrapper) for item in value.args)
+        return listed(_one_side(item, side, wrapper) for item in value.args)
     if is_rule(value):
         return value.args[side] if wrapper is None else call(wrapper, value.args[side])
     if not isinstance(value, Association):
@@ -232,7 +235,7 @@ def keys(value: Value, wrapper: Value | None = None) -> Value:
     >> Keys[<|a -> 1, b -> 2|>]
     {a, b}
     """
-    return _sides(value, 0, wrapper)
+    return _one_side(value, 0, wrapper)
 
 
 @builtin("Values")
@@ -242,7 +245,7 @@ def values(value: Value, wrapper: Value | None = None) -> Value:
     >> Values[<|a -> 1, b -> 2|>]
     {1, 2}
     """
-    return _sides(value, 1, wrapper)
+    return _one_side(value, 1, wrapper)
 
 
 @builtin("Normal")

@@ -145,3 +145,38 @@ def directory_name(name: str) -> str:
     "data/"
     """
     return os.path.join(os.path.dirname(name), "")
+
+
+@builtin("FileBaseName")
+def file_base_name(name: str) -> str:
+    """`FileBaseName["name"]` is a file's name without its folder and its extension.
+
+    >> FileBaseName["data/points.csv"]
+    "points"
+    """
+    return Path(name).stem
+
+
+@builtin("FileExtension")
+def file_extension(name: str) -> str:
+    """`FileExtension["name"]` is what follows the last dot of a file's name.
+
+    >> FileExtension["data/points.csv"]
+    "csv"
+    """
+    return Path(name).suffix.removeprefix(".")
+
+
+@builtin("FileByteCount")
+def file_byte_count(ev: Evaluator, name: str) -> Value:
+    """`FileByteCount["name"]` is the size of a file.
+
+    >> Export["a.txt", "AB"]; FileByteCount["a.txt"]
+    2
+    """
+
+    def work() -> Value:
+        with reporting("open", name) as path:
+            return os.path.getsize(path)
+
+    return or_failed(ev, S.FileByteCount, work)

@@ -2,11 +2,12 @@
 
 from collections import deque
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeGuard
 
 from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.levels import DEEPEST, EVERY, FIRST, TOP, Levels, LevelSpec, bound, rebuild, visit
-from mathilda.builtins.lists.shape import require_cells, transpose
+from mathilda.builtins.lists.reshaping import transpose
+from mathilda.builtins.lists.shape import BOXED, flat_length, require_cells, rows_of
 from mathilda.evaluator import Count, Decline, Evaluator, Function, Items, builtin
 from mathilda.evaluator.signals import Return
 from mathilda.expr import (
@@ -29,18 +30,18 @@ from mathilda.expr import (
 from mathilda.syntax import short_form
 
 
-def _is_collection(value: Value) -> bool:
+def _is_collection(value: Value) -> TypeGuard[Compound]:
     """Whether a value's parts are evaluated already, and what is put in their place will be."""
     return isinstance(value, Compound) and value.stamp > 0 and (value.head is LIST or isinstance(value, Association))
 
 
-def _refilled(ev: Evaluator, collection: Any, results: list[Value]) -> Value:
+def _refilled(ev: Evaluator, collection: Compound, results: list[Value]) -> Value:
     return ev.list_of(results) if collection.head is LIST else collection.with_args(results)
 
 
-def _mapped(ev: Evaluator, function: Value, called: Function, value: Any, level: int) -> Value:
+def _mapped(ev: Evaluator, function: Value, called: Function, value: Value, level: int) -> Value:
     if not isinstance(value, Compound):
-        return value  # type: ignore[no-any-return]
+        return value
     if not _is_collection(value):
         return ev.evaluate(rebuild(value, Levels(level, level), lambda item, _: call(function, item)))
     if level == 1:
@@ -96,7 +97,7 @@ def apply(ev: Evaluator, function: Value, value: Value, levels: LevelSpec = TOP)
     """
     value = plain_list(value)
 
-    def applied(item: Any) -> Value:
+    def applied(item: Value) -> Value:
         if _is_collection(item):
             return ev.apply(function, list(item.args))
         return ev.evaluate(Expr(function, item.args)) if isinstance(item, Compound) else item
@@ -104,7 +105,7 @@ def apply(ev: Evaluator, function: Value, value: Value, levels: LevelSpec = TOP)
     if levels == TOP:
         return applied(value)
     if levels == FIRST and _is_collection(value):
-        return _refilled(ev, value, [applied(item) for item in value.args])  # type: ignore[union-attr]
+        return _refilled(ev, value, [applied(item) for item in value.args])
     return rebuild(value, levels, lambda item, _: Expr(function, item.args) if isinstance(item, Compound) else item)
 
 
@@ -118,7 +119,7 @@ def scan(ev: Evaluator, function: Value, value: Value, levels: LevelSpec = FIRST
     value = plain_list(value)
     try:
         if levels == FIRST and not heads and _is_collection(value):
-            deque(map(ev.function(function), value.args), maxlen=0)  # type: ignore[union-attr]
+            deque(map(ev.function(function), value.args), maxlen=0)
         else:
             for item, _ in visit(value, levels, heads):
                 ev.evaluate(call(function, item))
@@ -173,13 +174,15 @@ def thread(value: Value, head: Value = LIST, which: Value = S.All) -> Value:
 
 
 @builtin("Through")
-def through(value: Value) -> Value:
-    """`Through[{f, g, ...}[x]]` is `{f[x], g[x], ...}`.
+def through(value: Value, head: Value | None = None) -> Value:
+    """`Through[{f, g, ...}[x]]` is `{f[x], g[x], ...}`. `Through[p[f, g][x], h]` acts only if `p` is `h`.
 
     >> Through[{First, Last}[{1, 2, 3}]]
     {1, 3}
     """
     if not isinstance(value, Expr) or not isinstance(value.head, Compound):
+        return value
+    if head is not None and not same(value.head.head, head):
         return value
     return value.head.with_args([Expr(function, value.args) for function in value.head.args])
 
@@ -210,7 +213,7 @@ def outer(function: Function, first: Expr, *others: Value) -> Value:
     if not all(isinstance(each, Expr) and same(each.head, first.head) for each in arrays) or None in depths:
         raise Decline("heads", "It takes a function, then lists or other expressions with one head, then any levels.")
     depths += depths[-1:] * len(arrays)
-    require_cells([each.length for each in arrays], 40)
+    require_cells([flat_length(each, depth - 1, first.head) for each, depth in zip(arrays, depths) if depth], BOXED)
 
     def descend(value: Value, which: int, depth: int, chosen: tuple[Value, ...]) -> Value:
         if depth and isinstance(value, Expr) and value.head is first.head:
@@ -230,12 +233,11 @@ def inner(ev: Evaluator, function: Function, left: Expr, right: Expr, combiner: 
     g[f[a, 1], f[b, 2]]
     """
     if left.args and all(map(is_list, left.args)):
-        return listed(inner(ev, function, row, right, combiner) for row in left.args)  # type: ignore[arg-type]
+        return listed(inner(ev, function, row, right, combiner) for row in rows_of(left))
     if left.length != right.length:
         raise Decline("incom", f"The lengths {left.length} and {right.length} should be the same.")
     if right.args and all(map(is_list, right.args)):
-        columns: Any = transpose(right)
-        return listed(inner(ev, function, left, column, combiner) for column in columns.args)
+        return listed(inner(ev, function, left, column, combiner) for column in rows_of(transpose(right)))
     return ev.apply(combiner, list(map(function, left.args, right.args)))
 
 

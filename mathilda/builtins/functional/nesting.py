@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import accumulate, islice
 
 from mathilda.builtins.lists.levels import DEEPEST, Bound
+from mathilda.builtins.lists.shape import BOXED
 from mathilda.evaluator import A, Count, Decline, Evaluator, Function, Items, applied, builtin
 from mathilda.expr import LIST, TRUE, Compound, Expr, S, Value, boolean, plain_list
 from mathilda.memory import require_memory
@@ -69,7 +70,7 @@ def nest_list(function: Function, value: Value, times: Count) -> list[Value]:
     >> NestList[2 # &, 1, 3]
     {1, 2, 4, 8}
     """
-    require_memory(times * 40)
+    require_memory(times * BOXED)
     return list(islice(_orbit(function, value), times + 1))
 
 
@@ -171,7 +172,9 @@ def composition(*functions: Value) -> Value | None:
     >> (f @* g)[x]
     f[g[x]]
     """
-    return None if len(functions) > 1 else functions[0] if functions else S.Identity
+    if len(functions) > 1:
+        return None
+    return functions[0] if functions else S.Identity
 
 
 @applied("Composition")

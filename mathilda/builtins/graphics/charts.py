@@ -14,7 +14,20 @@ from mathilda.builtins.graphics.series import (
 )
 from mathilda.builtins.graphics.showing import picture
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import NONE, Array, Compound, Expr, S, Value, call, has_head, is_list, listed, one_or_many
+from mathilda.expr import (
+    NONE,
+    Array,
+    Compound,
+    Expr,
+    S,
+    Value,
+    call,
+    from_array,
+    has_head,
+    is_list,
+    listed,
+    one_or_many,
+)
 from mathilda.graphics.reading import malformed
 
 _MOST_BINS = 100_000
@@ -106,6 +119,35 @@ def _multiples(low: float, high: float, width: float) -> Array:
     return np.unique([float(f"{step * width:.15g}") for step in steps])
 
 
+def _binned(ev: Evaluator, sets: Sequence[Array], bins: Value, height: Value) -> tuple[Array, list[Array]]:
+    """The edges that the sets share, and the heights of the bars of each."""
+    import numpy as np
+
+    if (measure := _HEIGHTS.get("Count" if height is S.Automatic else height)) is None:
+        raise malformed(height, f"one of {', '.join(map(str, _HEIGHTS))}")
+    sets = [values[~np.isnan(values)] for values in sets]
+    edges = _edges(ev, together if len(together := np.concatenate(sets)) else np.zeros(1), bins)
+    places = (np.searchsorted(edges, values, side="right") for values in sets)
+    return edges, [measure(np.bincount(each, minlength=len(edges) + 1)[1:-1], np.diff(edges)) for each in places]
+
+
+@builtin("HistogramList")
+def histogram_list(ev: Evaluator, data: Compound, bins: Value = S.Automatic, height: Value = "Count") -> list[Value]:
+    """`HistogramList[data, bins, height]` gives the edges, as machine reals, and the heights that `Histogram` draws.
+
+    >> HistogramList[{1, 2, 2.5, 7}, {5}]
+    {{0., 5., 10.}, {3, 1}}
+    """
+    sets, is_nested = _data_sets(ev, data)
+    if is_nested:
+        raise malformed(data, "a list of numbers")
+    edges, (heights,) = _binned(ev, sets, bins, height)
+    if not (is_list(bins) and (bins.length == 3 or any(map(is_list, bins.args)))):
+        filled = _binned(ev, sets, bins, "Count")[1][0].nonzero()[0].tolist() or [0]
+        edges, heights = edges[filled[0] : filled[-1] + 2], heights[filled[0] : filled[-1] + 1]
+    return [from_array(edges), from_array(heights)]
+
+
 @builtin("Histogram")
 def histogram(
     ev: Evaluator, data: Compound, bins: Value = S.Automatic, height: Value = "Count", **options: Value
@@ -119,20 +161,14 @@ def histogram(
     >> Cases[Histogram[{1, 2, 2.5, 7}, {5}], _Rectangle, Infinity]
     {Rectangle[{0., 0}, {5., 3}], Rectangle[{5., 0}, {10., 1}]}
     """
-    import numpy as np
-
-    if (measure := _HEIGHTS.get("Count" if height is S.Automatic else height)) is None:
-        raise malformed(height, f"one of {', '.join(map(str, _HEIGHTS))}")
     sets, is_nested = _data_sets(ev, data)
-    sets = [values[~np.isnan(values)] for values in sets]
-    edges = _edges(ev, together if len(together := np.concatenate(sets)) else np.zeros(1), bins)
+    edges, heights = _binned(ev, sets, bins, height)
     look = [call(S.Opacity, 0.65)] if len(sets) > 1 else []
     look += [call(S.EdgeForm, listed([call(S.GrayLevel, 1), call(S.AbsoluteThickness, 0.5)]))] * (len(edges) < 150)
     styles = series_styles(len(sets), options.pop("ChartStyle", options.pop("PlotStyle", None)), *look)
     content = []
-    for style, values in zip(styles, sets):
-        counts = np.bincount(np.searchsorted(edges, values, side="right"), minlength=len(edges) + 1)[1:-1]
-        bars = zip(edges.tolist(), edges[1:].tolist(), measure(counts, np.diff(edges)).tolist())
+    for style, tops in zip(styles, heights):
+        bars = zip(edges.tolist(), edges[1:].tolist(), tops.tolist())
         content.append(listed([style, *(_bar(*bar) for bar in bars if bar[2])]))
     return _chart(content, 0, _swatches(options, styles, keys_of(data) if is_nested else None), options)
 

@@ -1,13 +1,14 @@
 """Colours"""
 
 import math
+import operator
 import re
 from collections.abc import Callable
 
 from mathilda.builtins.lists.shape import Shape, nested
 from mathilda.builtins.statistics.randomness import count_of, generator
 from mathilda.declining import suggestion
-from mathilda.evaluator import Decline, Evaluator, applied, builtin, declare
+from mathilda.evaluator import Decline, Evaluator, Items, applied, builtin, declare
 from mathilda.expr import Expr, S, Value, call, is_list, listed
 from mathilda.graphics.colours import GRADIENTS, MODELS, PALETTE, RGBA, colour_in, gradient, rgba
 from mathilda.graphics.reading import is_number, number
@@ -27,6 +28,9 @@ _NAMED = {
             "Purple": (0.5, 0, 0.5),
             "Brown": (0.6, 0.4, 0.2),
             "Pink": (1, 0.5, 0.5),
+            "LightRed": (1, 0.85, 0.85),
+            "LightGreen": (0.88, 1, 0.88),
+            "LightYellow": (1, 1, 0.85),
             "LightBlue": (0.87, 0.94, 1),
         }.items()
     },
@@ -69,9 +73,9 @@ def _channels(colour: Value) -> RGBA:
 
 
 def _for_each(colours: Value, function: Callable[[RGBA], Value]) -> Value:
-    return (
-        listed(_for_each(each, function) for each in colours.args) if is_list(colours) else function(_channels(colours))
-    )
+    if is_list(colours):
+        return listed(_for_each(each, function) for each in colours.args)
+    return function(_channels(colours))
 
 
 @builtin("ColorConvert")
@@ -130,6 +134,23 @@ def lighter(colour: Value, share: float = 1 / 3) -> Value:
     RGBColor[1., 0.5, 0.5]
     """
     return _mixed(colour, 1, number(share, 0, 1))
+
+
+@builtin("Blend")
+def blend(colours: Items, share: float | None = None) -> Value:
+    """`Blend[{a, b, ...}, x]` is the colour a fraction `x` of the way along those given. With no `x` it is their mean.
+
+    >> Blend[{Red, Blue}, 1/4]
+    RGBColor[0.75, 0., 0.25]
+    """
+    if not (stops := list(map(_channels, colours))):
+        raise Decline("color", "There are no colours to blend.")
+    weights = [1 / len(stops)] * len(stops)
+    if share is not None:
+        place = min(max(share, 0), 1) * (len(stops) - 1)
+        weights = [max(1 - abs(place - at), 0) for at in range(len(stops))]
+    red, green, blue, opacity = (math.fsum(map(operator.mul, channel, weights)) for channel in zip(*stops))
+    return colour_in(MODELS["RGB"], (red, green, blue, round(opacity, 12)))
 
 
 @builtin("RandomColor")

@@ -17,6 +17,7 @@ from mathilda.builtins.graphics.series import (
     shades,
 )
 from mathilda.builtins.graphics.showing import picture
+from mathilda.builtins.graphics.wrappers import without_wrappers
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import (
     FALSE,
@@ -30,6 +31,7 @@ from mathilda.expr import (
     Value,
     call,
     from_array,
+    has_head,
     is_list,
     listed,
     one_or_many,
@@ -106,11 +108,10 @@ def _point_size(count: int) -> Value:
 def _with_markers(styles: list[Expr], setting: Value) -> list[Expr]:
     if setting is NONE:
         return styles
-    names = (
-        [*MARKERS]
-        if setting is S.Automatic or setting == "OpenMarkers"
-        else [_GLYPHS.get(each, each) for each in one_or_many(setting)]
-    )
+    if has_head(setting, S.List, 2) and setting.args[0] is S.Automatic:
+        setting = S.Automatic
+    is_automatic = setting is S.Automatic or setting == "OpenMarkers"
+    names = [*MARKERS] if is_automatic else [_GLYPHS.get(each, each) for each in one_or_many(setting)]
     if not names or not all(name in MARKERS for name in names):
         raise malformed(setting, f"Automatic or some of {', '.join(MARKERS)}")
     markers = (call(S.Rule, S.PlotMarkers, names[at % len(names)]) for at in range(len(styles)))
@@ -137,6 +138,7 @@ def _coloured(ev: Evaluator, points: Array, setting: Value, scaling: bool) -> li
 def _plot(ev: Evaluator, data: Compound, dimensions: int, options: dict[str, Value]) -> Value:
     import numpy as np
 
+    data, marks = without_wrappers(data)
     series, names = _series(ev, data, dimensions)
     require_numbers(data, [points[:, -1] for points in series])
     if (extent := options.pop("DataRange", S.Automatic)) not in (S.Automatic, S.All):
@@ -157,6 +159,8 @@ def _plot(ev: Evaluator, data: Compound, dimensions: int, options: dict[str, Val
         elif not is_line or mesh not in (NONE, FALSE) or markers is not NONE or len(dots) == 1:
             drawn.append(call(S.Point, from_array(dots)))
         content.append(listed([style, *drawn]))
+    if marks:
+        content.append(listed([size, *marks]))
     kind = S.LineLegend if set(joined) == {TRUE} else S.PointLegend
     key = legend(kind, options.pop("PlotLegends", None), styles, names)
     return picture(listed(content), PLOT_DEFAULTS | key, options)
@@ -177,7 +181,8 @@ def list_plot(ev: Evaluator, data: Compound, **options: Value) -> Value:
 
     A list of such lists, such as clusters, has a colour for each; an association of them has a legend too. Entries
     that are not real numbers are left out. Besides the options of `Graphics` there are `PlotStyle`, `PlotMarkers`,
-    `PlotLegends`, `Joined`, `Mesh`, `Filling`, `DataRange` and `ColorFunction`.
+    `PlotLegends`, `Joined`, `Mesh`, `Filling`, `DataRange` and `ColorFunction`. A point may be within `Labeled` or
+    `Style`, and `ListPlot[points -> labels]` labels all.
 
     >> Cases[ListPlot[{{{0, 0}, {1, 1}}, {{5, 4}}}], _Point, Infinity]
     {Point[{{0., 0.}, {1., 1.}}], Point[{{5., 4.}}]}

@@ -27,7 +27,7 @@ from mathilda.expr import (
 from mathilda.expr.columns import Columns
 from mathilda.graphics.colours import GRADIENTS, PALETTE, gradient, rgba
 from mathilda.graphics.reading import FARTHEST, is_number, malformed, number
-from mathilda.graphics.styles import Style, styled
+from mathilda.graphics.styles import LEGENDS, Style, styled
 from mathilda.syntax import short_form
 
 PLOT_DEFAULTS: dict[str, Value] = {"AspectRatio": Fraction(5, 8), "Axes": TRUE}
@@ -99,8 +99,8 @@ def legend(
         return {name: call(S.Placed, value, setting.args[1]) for name, value in inner.items()}
     if setting is NONE or (setting is None and not names):
         return {}
-    if any(has_head(setting, each, 2) for each in (S.PointLegend, S.LineLegend, S.SwatchLegend)):
-        return {"PlotLegends": setting}  # type: ignore[dict-item]
+    if isinstance(setting, Expr) and setting.head in LEGENDS and setting.length == 2:
+        return {"PlotLegends": setting}
     if setting is None or setting is S.Automatic or setting == "Expressions":
         setting = listed(names or range(1, len(styles) + 1))
     labels = one_or_many(setting)[: len(styles)]

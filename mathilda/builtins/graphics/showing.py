@@ -1,6 +1,6 @@
 """Pictures"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from mathilda.builtins.graphics.primitives import PICTURE_OPTIONS
 from mathilda.builtins.lists.shape import flattened
@@ -32,9 +32,11 @@ def picture(content: Value, defaults: Mapping[str, Value], options: Mapping[str,
 
 
 def exported_picture(value: Value, format: str, options: Mapping[str, Value]) -> bytes:
-    """A list of pictures is set in a row."""
+    """A list of pictures is set in a row, and `Row`, `Column` and `Grid` lay pictures out too."""
     if is_list(value) and value.length and all(map(is_picture, value.args)):
         value = graphics_row(value.args)
+    elif isinstance(value, Expr) and value.head in _LAYOUTS and value.length and is_list(pictures := value.args[0]):
+        value = _LAYOUTS[value.head](pictures.args)
     return image_bytes(show(value, **options), format)
 
 
@@ -43,6 +45,8 @@ def _drawable(ev: Evaluator, value: Value) -> Value:
     if isinstance(value, Expr):
         if value.stamp == INERT or value.head is S.Graphics:
             return value
+        if value.head is S.Tooltip and value.length:
+            return _drawable(ev, value.args[0])
         if value.head in WRAPPERS and value.head not in (S.Style, S.Grid):
             return displayed(value)
         args = [_drawable(ev, arg) for arg in value.args]
@@ -125,3 +129,20 @@ def graphics_column(pictures: Items, **options: Value) -> Value:
     Graphics
     """
     return graphics_grid([listed([each]) for each in pictures], **options)
+
+
+@builtin("Legended")
+def legended(plot: Value, legend: Value) -> Value | None:
+    """`Legended[picture, legend]` gives a picture a `PointLegend`, `LineLegend`, `SwatchLegend` or `BarLegend`.
+
+    >> Legended[Graphics[Disk[]], SwatchLegend[{Black}, {"all"}]]
+    Graphics[Disk[], PlotLegends -> SwatchLegend[{GrayLevel[0]}, {"all"}]]
+    """
+    return show(plot, PlotLegends=legend) if is_picture(plot) else None
+
+
+_LAYOUTS: dict[Value, Callable[[Sequence[Value]], Value]] = {
+    S.Row: graphics_row,
+    S.Column: graphics_column,
+    S.Grid: graphics_grid,
+}

@@ -4,12 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, combinations, islice, product
-from typing import Any
 
 from mathilda.builtins.language.iteration import progression
 from mathilda.builtins.lists.elements import stretch
-from mathilda.builtins.lists.shape import Shape, nested, require_cells
-from mathilda.evaluator import A, Count, Decline, Evaluator, Function, builtin
+from mathilda.builtins.lists.shape import BOXED, Shape, integers, nested, require_cells, rows_of
+from mathilda.evaluator import A, Decline, Evaluator, Function, builtin
 from mathilda.expr import (
     INFINITY,
     LIST,
@@ -27,7 +26,6 @@ from mathilda.expr import (
 from mathilda.memory import require_memory
 from mathilda.syntax import short_form
 
-_BOXED = 40
 _ROW = 150
 
 
@@ -41,10 +39,10 @@ def range_(ev: Evaluator, first: Value, second: Value | None = None, step: Value
     start, stop = (1, first) if second is None else (first, second)
     count, values = progression(ev, start, stop, step)
     if not isinstance(start, int | float) or not isinstance(step, int | float):
-        require_memory(count * _BOXED)
+        require_memory(count * BOXED)
         return listed(values)
     if not worth_packing(count) or max(abs(start), count * abs(step)) >= 2**61:
-        require_memory(count * _BOXED)
+        require_memory(count * BOXED)
         return ev.list_of(list(values))
     import numpy as np
 
@@ -59,12 +57,12 @@ def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: V
     >> Subdivide[2, 8, 3]
     {2, 4, 6, 8}
     """
-    start, stop, count = (
-        (0, 1, first) if second is None else (0, first, second) if third is None else (first, second, third)
-    )
+    if second is None:
+        return subdivide(ev, 0, 1, first)
+    start, stop, count = (0, first, second) if third is None else (first, second, third)
     if type(count) is not int or count < 1:
         raise Decline("sdmint", f"The number of parts, {short_form(count)}, should be a positive integer.")
-    require_memory(count * _BOXED)
+    require_memory(count * BOXED)
     width = ev.call(S.Subtract, stop, start)
     return [ev.call(S.Plus, start, ev.call(S.Divide, ev.call(S.Times, width, i), count)) for i in range(count + 1)]
 
@@ -98,10 +96,10 @@ def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1, h
     >> Array[f, {2, 2}, 0]
     {{f[0, 0], f[0, 1]}, {f[1, 0], f[1, 1]}}
     """
-    require_cells(shape, _BOXED)
+    require_cells(shape, BOXED)
     starts = origins.args if is_list(origins) and origins.length == len(shape) else [origins] * len(shape)
     axes = [
-        subdivide(ev, *start.args, max(size - 1, 1))[:size]  # type: ignore[call-arg]
+        subdivide(ev, start.part(0), start.part(1), max(size - 1, 1))[:size]
         if is_list(start) and start.length == 2
         else [ev.call(S.Plus, start, i) for i in range(size)]
         for start, size in zip(starts, shape)
@@ -109,22 +107,42 @@ def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1, h
     return nested([function(*indices) for indices in product(*axes)], shape, head)
 
 
-def _rows(expr: Expr, count: int, width: int, rows: Iterator[Sequence[Value]]) -> Value:
+@builtin("CirclePoints")
+def circle_points(ev: Evaluator, first: Value, second: Value | None = None) -> list[Value]:
+    """`CirclePoints[n]` lists the corners of a regular polygon that stands on a side. `CirclePoints[r, n]` scales it.
+
+    >> CirclePoints[Sqrt[2], 4]
+    {{1, -1}, {1, 1}, {-1, 1}, {-1, -1}}
+    """
+    radius, count = (1, first) if second is None else (first, second)
+    if type(count) is not int or count < 1 or is_list(radius):
+        raise Decline("intpm", "It takes a positive number of points, which may follow a radius.")
+    require_memory(count * _ROW * 10)
+    turns = (ev.call(S.Divide, 4 * corner + 2 - count, 2 * count) for corner in range(count))
+    angles = (ev.call(S.Times, turn, S.Pi) for turn in turns)
+    return [listed(call(S.Times, radius, call(side, angle)) for side in (S.Cos, S.Sin)) for angle in angles]
+
+
+def _rows(expr: Expr, count: int, width: int, rows: Iterator[Sequence[Value]]) -> Expr:
     require_memory(count * (_ROW + 8 * width))
     stamp = expr.stamp if expr.head is LIST else 0
     return Expr(LIST, [Expr(expr.head, row, stamp) for row in rows], stamp)
 
 
 @builtin("Tuples")
-def tuples(expr: Expr, size: Count | None = None) -> Value:
+def tuples(expr: Expr, shape: Shape | None = None) -> Value:
     """`Tuples[list, n]` lists all ways to choose `n` elements in turn, and `Tuples[{list1, ...}]` one from each.
+
+    Dimensions in place of `n` ask for arrays.
 
     >> Tuples[{{1, 2}, {a, b}}]
     {{1, a}, {1, b}, {2, a}, {2, b}}
     """
-    if size is not None:
-        require_memory(size * 8)
-        return _rows(expr, expr.length ** min(size, 100), size, product(expr.args, repeat=size))
+    if shape is not None:
+        require_cells(shape)
+        size = math.prod(shape)
+        rows = _rows(expr, expr.length ** min(size, 100), size, product(expr.args, repeat=size))
+        return rows if len(shape) == 1 else listed(nested(row.args, shape, expr.head) for row in rows_of(rows))
     pools = [pool.args for pool in expr.args if isinstance(pool, Expr)]
     if len(pools) < expr.length:
         raise Decline("normal", f"With no count, each element of {short_form(expr)} should be a list.")
@@ -133,18 +151,16 @@ def tuples(expr: Expr, size: Count | None = None) -> Value:
 
 def _sizes(specification: Value, most: int) -> range:
     """The sizes that `n`, `All`, `{n}`, `{min, max}` or `{min, max, step}` allows."""
-    bounds: list[Any] = [
-        most if end is S.All or same(end, INFINITY) else end
-        for end in (specification.args if is_list(specification) else (0, specification))
-    ]
-    if (
-        not 1 <= len(bounds) <= 3
-        or any(type(end) is not int for end in bounds)
-        or min(bounds[:2]) < 0
-        or 0 in bounds[2:]
-    ):
-        raise Decline("nninfseq", f"{short_form(specification)} should be a size, {{n}} or {{min, max}}.")
-    first, last, step = [*bounds * (2 if len(bounds) == 1 else 1), 1][:3]
+    given = specification.args if is_list(specification) else (0, specification)
+    match integers([most if end is S.All or same(end, INFINITY) else end for end in given]):
+        case [first] if first >= 0:
+            last, step = first, 1
+        case [first, last] if min(first, last) >= 0:
+            step = 1
+        case [first, last, step] if min(first, last) >= 0 and step:
+            pass
+        case _:
+            raise Decline("nninfseq", f"{short_form(specification)} should be a size, {{n}} or {{min, max}}.")
     return range(first, min(last, most) + 1, step) if step > 0 else range(min(first, most), last - 1, step)
 
 
@@ -169,9 +185,12 @@ def subsets(expr: Expr, sizes: Value = S.All, which: Value = S.All) -> Value:
     allowed, length = _sizes(sizes, expr.length), expr.length
     count = _count(lambda size: math.comb(length, min(size, length - size, 64)), allowed)
     chosen = range(count)[stretch(count, call(S.UpTo, which) if type(which) is int and which > 0 else which)]
-    require_memory(max(chosen[-1:], default=0) * 8)
+    forwards = chosen if chosen.step > 0 else chosen[::-1]
+    require_memory(max(forwards[-1:], default=0) * 8)
     every = chain.from_iterable(combinations(expr.args, size) for size in allowed)
-    return _rows(expr, len(chosen), max(allowed, default=0), islice(every, chosen.start, chosen.stop, abs(chosen.step)))
+    wanted = islice(every, forwards.start, forwards.stop, forwards.step) if forwards else iter(())
+    rows = _rows(expr, len(chosen), max(allowed, default=0), wanted)
+    return rows if chosen.step > 0 else rows.pick(slice(None, None, -1))
 
 
 @builtin("Permutations")

@@ -6,6 +6,7 @@ from typing import Any
 
 from mathilda.builtins.associations.building import entries_of
 from mathilda.builtins.lists.parts import element, span
+from mathilda.builtins.lists.shape import list_from
 from mathilda.evaluator import A, Decline, Evaluator, Function, Items, builtin, declare
 from mathilda.expr import (
     LIST,
@@ -16,7 +17,6 @@ from mathilda.expr import (
     Packed,
     S,
     Value,
-    from_array,
     has_head,
     is_list,
     key,
@@ -102,19 +102,20 @@ def stretch(length: int, specification: Value) -> slice:
     raise Decline("take", f"{short_form(specification)} does not give positions within a length of {length}.")
 
 
-def _by_level(container: Value, specifications: Sequence[Value], keep: bool) -> Value:
-    if not specifications:
-        return container
+def _cut(container: Value, specifications: Sequence[Value], keep: bool) -> Compound:
+    """Keep or drop a stretch of each level in turn."""
     if not isinstance(container, Compound):
         raise Decline("normal", f"{short_form(container)} has no elements.")
+    if not specifications:
+        return container
     chosen = stretch(container.length, specifications[0])
     picked = container.pick(chosen if keep else _others(container.length, chosen))
     if len(specifications) == 1:
         return picked
     if type(picked) is Packed and len(specifications) == picked.array.ndim == 2:
         columns = stretch(width := picked.array.shape[1], specifications[1])
-        return from_array(picked.array[:, columns if keep else _others(width, columns)])
-    return picked.with_args([_by_level(item, specifications[1:], keep) for item in picked.args])
+        return list_from(picked.array[:, columns if keep else _others(width, columns)])
+    return picked.with_args([_cut(item, specifications[1:], keep) for item in picked.args])
 
 
 def _others(length: int, dropped: slice) -> slice | list[int]:
@@ -125,7 +126,7 @@ def _others(length: int, dropped: slice) -> slice | list[int]:
 
 
 @builtin("Take")
-def take(container: Compound, *specifications: Value) -> Value:
+def take(container: Compound, *specifications: Value) -> Compound:
     """`Take[list, n]` gives the first `n` elements, or for `-n` the last.
 
     `UpTo[n]`, `All`, `{i}`, `{i, j}` and `{i, j, step}` may stand for `n`. Further ones apply to deeper levels.
@@ -133,17 +134,17 @@ def take(container: Compound, *specifications: Value) -> Value:
     >> {Take[{a, b, c}, -2], Take[{{1, 2}, {3, 4}}, All, 1]}
     {{b, c}, {{1}, {3}}}
     """
-    return _by_level(container, specifications, keep=True)
+    return _cut(container, specifications, keep=True)
 
 
 @builtin("Drop")
-def drop(container: Compound, *specifications: Value) -> Value:
+def drop(container: Compound, *specifications: Value) -> Compound:
     """`Drop[list, n, ...]` leaves out what `Take` would give.
 
     >> Drop[{a, b, c, d}, {2, 3}]
     {a, d}
     """
-    return _by_level(container, specifications, keep=False)
+    return _cut(container, specifications, keep=False)
 
 
 @builtin("TakeDrop")
@@ -163,10 +164,10 @@ def take_list(container: Compound, specifications: Items) -> list[Value]:
     >> TakeList[{a, b, c, d}, {1, 2}]
     {{a}, {b, c}}
     """
-    taken = []
+    taken: list[Value] = []
     for specification in specifications:
         taken.append(take(container, specification))
-        container = drop(container, specification)  # type: ignore[assignment]
+        container = drop(container, specification)
     return taken
 
 

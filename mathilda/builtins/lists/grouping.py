@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import pairwise
 
 from mathilda.builtins.lists.elements import stretch
+from mathilda.builtins.lists.shape import rows_of
 from mathilda.evaluator import Evaluator, Function, Items, builtin
 from mathilda.expr import (
     TRUE,
@@ -120,7 +121,7 @@ def split_by(ev: Evaluator, expr: Expr, functions: Value) -> Value:
     if not (remaining := one_or_many(functions)):
         return expr
     runs = _runs(expr, (not same(a, b) for a, b in pairwise(map(ev.function(remaining[0]), expr.args))))
-    return runs.with_args([split_by(ev, run, listed(remaining[1:])) for run in runs.args])  # type: ignore[arg-type]
+    return runs.with_args([split_by(ev, run, listed(remaining[1:])) for run in rows_of(runs)])
 
 
 @builtin("Tally")
@@ -134,13 +135,14 @@ def tally(items: Items, test: Function | None = None) -> list[Value]:
 
 
 @builtin("Counts")
-def counts(items: Items) -> Value:
-    """`Counts[list]` associates each different element with its count.
+def counts(items: Items, wanted: Items | None = None) -> Value:
+    """`Counts[list]` associates each different element with its count. `Counts[list, keys]` counts just those.
 
     >> Counts[{a, b, a}]
     <|a -> 2, b -> 1|>
     """
-    return Association(dict(Counter(keys_of(items))))
+    tallies = Counter(keys_of(items))
+    return Association(dict(tallies) if wanted is None else {name: tallies[name] for name in keys_of(wanted)})
 
 
 @builtin("CountsBy", operator=0)
@@ -163,6 +165,16 @@ def count_distinct(items: Items) -> int:
     return len(set(keys_of(items)))
 
 
+@builtin("CountDistinctBy", operator=0)
+def count_distinct_by(items: Items, function: Function) -> int:
+    """`CountDistinctBy[list, f]` counts the different values of `f`.
+
+    >> CountDistinctBy[{1, -1, 2}, Abs]
+    2
+    """
+    return count_distinct(list(map(function, items)))
+
+
 @builtin("Commonest")
 def commonest(items: Items, count: Value | None = None) -> list[Value]:
     """`Commonest[list]` lists the most frequent elements, and `Commonest[list, n]` the top `n`, as they first occur.
@@ -175,10 +187,14 @@ def commonest(items: Items, count: Value | None = None) -> list[Value]:
     if count is None:
         chosen = {name for name, times in ranked if times == ranked[0][1]}
     else:
-        chosen = {
-            name for name, _ in ranked[stretch(len(ranked), call(S.UpTo, count) if type(count) is int else count)]
-        }
+        top = stretch(len(ranked), call(S.UpTo, count) if type(count) is int else count)
+        chosen = {name for name, _ in ranked[top]}
     return [unkey(name) for name in tallies if name in chosen]
+
+
+def places_in(container: Compound) -> Sequence[Value]:
+    """The keys of an association, or the positions in anything else."""
+    return container.keys() if isinstance(container, Association) else range(1, container.length + 1)
 
 
 @builtin("PositionIndex")
@@ -188,6 +204,5 @@ def position_index(container: Compound) -> Value:
     >> PositionIndex[{a, b, a}]
     <|a -> {1, 3}, b -> {2}|>
     """
-    places = container.keys() if isinstance(container, Association) else range(1, container.length + 1)
-    found = indices_by_value(container.args)
+    places, found = places_in(container), indices_by_value(container.args)
     return Association({name: listed(places[index] for index in indices) for name, indices in found.items()})

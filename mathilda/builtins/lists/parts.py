@@ -1,9 +1,10 @@
 """Parts"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from mathilda.builtins.associations.building import looked_up
+from mathilda.builtins.lists.shape import integers
 from mathilda.evaluator import Code, Decline, Frame, Scope, builtin, declare, form
 from mathilda.expr import (
     LIST,
@@ -84,9 +85,9 @@ def indices(container: Compound, specification: Value) -> slice | Sequence[int]:
     if type(specification) is Packed and specification.array.ndim == 1 and specification.array.dtype.kind == "i":
         positions = specification.array
         if positions.min() > 0 and positions.max() <= container.length:
-            return positions - 1 if type(container) is Packed else (positions - 1).tolist()  # type: ignore[return-value]
-    if is_list(specification) and all(type(position) is int for position in specification.args):
-        return [index(container, position) for position in specification.args]  # type: ignore[arg-type]
+            return cast(Sequence[int], positions - 1 if type(container) is Packed else (positions - 1).tolist())
+    if is_list(specification) and (given := integers(specification.args)) is not None:
+        return [index(container, position) for position in given]
     raise Decline("pkspec1", f"{short_form(specification)} cannot be used to pick parts of {short_form(container)}.")
 
 

@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from mathilda.builtins.associations.building import entries_of
+from mathilda.builtins.associations.building import entries_of, sides_of
 from mathilda.builtins.lists.levels import Levels, visit
 from mathilda.builtins.lists.parts import index, indices, key_named, part
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.evaluator.patterns import is_literal
 from mathilda.evaluator.rules import replacement
-from mathilda.expr import Association, Compound, Expr, S, Value, call, is_list, is_rule, key, listed, one_or_many
+from mathilda.expr import Association, Compound, Expr, S, Value, call, is_list, key, listed, one_or_many
 from mathilda.syntax import short_form
 
 Path = Sequence[Value]
 Edit = Callable[[Value], Value | None]
 """What becomes of a part. None deletes it."""
+_HEAD = -1
 
 
 def paths(positions: Value) -> list[Path]:
@@ -38,28 +39,32 @@ def _indices(container: Compound, step: Value) -> Sequence[int]:
 
 def edited(value: Value, edits: Sequence[tuple[Path, Edit]]) -> Value | None:
     """The value with each edit made at its path, the deeper first. Paths refer to the value as it was."""
-    below: dict[int, list[tuple[Path, Edit]]] = defaultdict(list)
-    for path, edit in edits:
-        if path and not isinstance(value, Compound):
-            raise Decline("partd", f"{short_form(value)} has no parts, so it has no part {short_form(path[0])}.")
-        if path:
-            for at in [-1] if path[0] == 0 else _indices(value, path[0]):  # type: ignore[arg-type]
-                below[at].append((path[1:], edit))
-    result: Any = value
-    if below:
-        head, args = result.head, list(result.args)
-        for at, deeper in below.items():
-            if at < 0:
-                head = edited(head, deeper) or S.Sequence
-            else:
-                args[at] = edited(args[at], deeper)
-        kept = [at for at, arg in enumerate(args) if arg is not None]
-        result = result.with_args(args) if isinstance(result, Association) else Expr(head, args)
-        result = result.pick(kept) if len(kept) < len(args) else result
+    deeper = [(path, edit) for path, edit in edits if path]
+    result: Value | None = _with_edited_parts(value, deeper) if deeper else value
     for path, edit in edits:
         if not path and result is not None:
             result = edit(result)
-    return result  # type: ignore[no-any-return]
+    return result
+
+
+def _with_edited_parts(value: Value, edits: Sequence[tuple[Path, Edit]]) -> Compound:
+    if not isinstance(value, Compound):
+        raise Decline("partd", f"{short_form(value)} has no parts, so it has no part {short_form(edits[0][0][0])}.")
+    below: dict[int, list[tuple[Path, Edit]]] = defaultdict(list)
+    for (step, *rest), edit in edits:
+        for at in [_HEAD] if step == 0 else _indices(value, step):
+            below[at].append((rest, edit))
+    head, args, deleted = value.head, list(value.args), set()
+    for at, deeper in below.items():
+        new = edited(head if at == _HEAD else args[at], deeper)
+        if at == _HEAD:
+            head = S.Sequence if new is None else new
+        elif new is None:
+            deleted.add(at)
+        else:
+            args[at] = new
+    result = value.with_args(args) if isinstance(value, Association) else Expr(head, args)
+    return result.pick([at for at in range(len(args)) if at not in deleted]) if deleted else result
 
 
 @builtin("Extract", operator=0)
@@ -130,11 +135,10 @@ def replace_part(ev: Evaluator, value: Value, rules: Value) -> Value | None:
     >> ReplacePart[{{1, 2}, {3, 4}}, {i_, i_} -> 0]
     {{0, 2}, {3, 0}}
     """
-    if not all(map(is_rule, one_or_many(rules))):
+    if (pairs := sides_of(rules)) is None:
         raise Decline("reps", f"{short_form(rules)} should be a rule or a list of rules.")
     edits: list[tuple[Path, Edit]] = []
-    for rule in reversed(one_or_many(rules)):
-        positions, new = rule.args  # type: ignore[union-attr]
+    for positions, new in reversed(pairs):
         for path in paths(positions):
             found = _existing(value, path, new) if is_literal(listed(path)) else _matching(ev, value, path, new)
             edits += [(at, lambda _, item=item: item) for at, item in found]

@@ -1,13 +1,13 @@
 """Lists as sets"""
 
 from collections.abc import Callable
-from typing import Any
 
 from mathilda.builtins.lists.grouping import classes, keys_of
 from mathilda.builtins.lists.rearranging import joined
+from mathilda.builtins.lists.shape import list_from
 from mathilda.builtins.lists.sorting import sort
 from mathilda.evaluator import A, Function, Items, builtin, declare
-from mathilda.expr import TRUE, Association, Compound, Packed, Value, from_array, key
+from mathilda.expr import TRUE, Association, Compound, Packed, Value, key
 
 declare(__name__, "SameTest", "`SameTest -> f` is the option that says when two elements count as the same.")
 
@@ -49,14 +49,14 @@ def union(*containers: Compound, same_test: Function | None = None) -> Compound:
     >> Union[{3, 1}, {2, 3}]
     {1, 2, 3}
     """
-    whole: Any = joined(containers)
+    whole = joined(containers)
     if type(whole) is Packed and whole.array.ndim == 1 and not same_test:
         import numpy as np
 
-        return from_array(np.unique(whole.array))  # type: ignore[return-value]
+        return list_from(np.unique(whole.array))
     if same_test:
-        return delete_duplicates(sort(whole), same_test)  # type: ignore[arg-type]
-    return sort(delete_duplicates(whole))  # type: ignore[return-value]
+        return delete_duplicates(sort(whole), same_test)
+    return sort(delete_duplicates(whole))
 
 
 def _membership(container: Compound, test: Function | None) -> Callable[[Value], bool]:
@@ -118,3 +118,33 @@ def contains_any(container: Compound, items: Compound, *, same_test: Function | 
     True
     """
     return any(map(_membership(container, same_test), items.args))
+
+
+@builtin("ContainsNone", operator=0)
+def contains_none(container: Compound, items: Compound, *, same_test: Function | None = None) -> bool:
+    """`ContainsNone[a, b]` says whether no element of `b` is in `a`.
+
+    >> ContainsNone[{1, 2}, {3}]
+    True
+    """
+    return not contains_any(container, items, same_test=same_test)
+
+
+@builtin("ContainsOnly", operator=0)
+def contains_only(container: Compound, items: Compound, *, same_test: Function | None = None) -> bool:
+    """`ContainsOnly[a, b]` says whether every element of `a` is in `b`.
+
+    >> ContainsOnly[{1, 1}, {1, 2}]
+    True
+    """
+    return subset_q(items, container, same_test=same_test)
+
+
+@builtin("ContainsExactly", operator=0)
+def contains_exactly(container: Compound, items: Compound, *, same_test: Function | None = None) -> bool:
+    """`ContainsExactly[a, b]` says whether the two have the same elements, in any order and number.
+
+    >> ContainsExactly[{2, 1, 2}, {1, 2}]
+    True
+    """
+    return subset_q(container, items, same_test=same_test) and subset_q(items, container, same_test=same_test)

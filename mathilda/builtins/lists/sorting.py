@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from mathilda.builtins.lists.elements import stretch
+from mathilda.builtins.lists.grouping import places_in
+from mathilda.builtins.lists.shape import list_from
 from mathilda.evaluator import Decline, Evaluator, Function, builtin
 from mathilda.expr import (
     FALSE,
@@ -35,8 +37,11 @@ def sorted_indices(container: Compound, test: Function | None = None) -> Any:
     """The Python indices that sort a container, as a list or an array. Ties keep their order."""
     if test:
         args = container.args
-        later_goes_first = cmp_to_key(lambda later, earlier: -_out_of_order(test, args[earlier], args[later]))  # type: ignore[call-overload]
-        return sorted(range(len(args)), key=later_goes_first)
+
+        def compare(later: int, earlier: int) -> int:
+            return -_out_of_order(test, args[earlier], args[later])
+
+        return sorted(range(len(args)), key=cmp_to_key(compare))
     if type(container) is Packed:
         import numpy as np
 
@@ -52,7 +57,7 @@ def _descending(keys: Sequence[Value]) -> list[int]:
 
 
 @builtin("Sort")
-def sort(container: Compound, test: Function | None = None) -> Value:
+def sort(container: Compound, test: Function | None = None) -> Compound:
     """`Sort[list]` puts the elements in canonical order, and `Sort[list, p]` so that `p` holds of each pair.
 
     Canonical order is by form: to sort `Sqrt[2]` among numbers by value, use `Less`.
@@ -63,7 +68,7 @@ def sort(container: Compound, test: Function | None = None) -> Value:
     if type(container) is Packed and container.array.ndim == 1 and not test:
         import numpy as np
 
-        return from_array(np.sort(container.array))
+        return list_from(np.sort(container.array))
     return container.pick(sorted_indices(container, test))
 
 
@@ -80,7 +85,7 @@ def reverse_sort(container: Compound, test: Function | None = None) -> Value:
 
 
 @builtin("SortBy", operator=0)
-def sort_by(ev: Evaluator, container: Compound, function: Value, test: Function | None = None) -> Value:
+def sort_by(ev: Evaluator, container: Compound, function: Value, test: Function | None = None) -> Compound:
     """`SortBy[list, f]` sorts by the value of `f`, and ties by the elements themselves.
 
     With a list of functions, each breaks the ties of the one before, and the last ties keep their order.
@@ -100,13 +105,13 @@ def sort_by(ev: Evaluator, container: Compound, function: Value, test: Function 
 
 
 @builtin("ReverseSortBy", operator=0)
-def reverse_sort_by(ev: Evaluator, container: Compound, function: Value) -> Value:
+def reverse_sort_by(ev: Evaluator, container: Compound, function: Value, test: Function | None = None) -> Value:
     """`ReverseSortBy[list, f]` puts the greatest values of `f` first.
 
     >> ReverseSortBy[{1, -3, 2}, Abs]
     {-3, 2, 1}
     """
-    return sort_by(ev, container, function).pick(slice(None, None, -1))  # type: ignore[union-attr]
+    return sort_by(ev, container, function, test).pick(slice(None, None, -1))
 
 
 @builtin("Ordering")
@@ -153,7 +158,9 @@ def _by_value(ev: Evaluator, values: Sequence[Value]) -> Sequence[Value]:
     return [near if type(near) in REALS else exact for exact, near in approximations]
 
 
-def _extremes(ev: Evaluator, container: Compound, keys: Sequence[Value], count: Value | None, largest: bool) -> Value:
+def _extremes(
+    ev: Evaluator, container: Compound, keys: Sequence[Value], count: Value | None, largest: bool
+) -> Compound:
     keys = _by_value(ev, keys)
     ranked = _descending(keys) if largest else ordering(keys)
     if count is None:
@@ -181,7 +188,9 @@ def minimal_by(ev: Evaluator, container: Compound, function: Function, count: Va
     return _extremes(ev, container, list(map(function, container.args)), count, largest=False)
 
 
-def _take_extremes(ev: Evaluator, container: Compound, keys: Sequence[Value], count: Value, largest: bool) -> Value:
+def _take_extremes(
+    ev: Evaluator, container: Compound, keys: Sequence[Value], count: Value | None, largest: bool
+) -> Value:
     present = [index for index, item in enumerate(keys) if not has_head(item, S.Missing)]
     numbers = _by_value(ev, [keys[index] for index in present])
     for number in numbers:
@@ -228,3 +237,23 @@ def take_smallest_by(ev: Evaluator, container: Compound, function: Function, cou
     {{}}
     """
     return _take_extremes(ev, container, list(map(function, container.args)), count, largest=False)
+
+
+@builtin("PositionLargest")
+def position_largest(ev: Evaluator, container: Compound) -> Value:
+    """`PositionLargest[list]` lists the positions of the largest number, or in an association its keys.
+
+    >> PositionLargest[{4, 9, 1, 9}]
+    {2, 4}
+    """
+    return _take_extremes(ev, listed(places_in(container)), container.args, None, largest=True)
+
+
+@builtin("PositionSmallest")
+def position_smallest(ev: Evaluator, container: Compound) -> Value:
+    """`PositionSmallest[list]` lists the positions of the smallest number, or in an association its keys.
+
+    >> PositionSmallest[{4, 9, 1, 9}]
+    {3}
+    """
+    return _take_extremes(ev, listed(places_in(container)), container.args, None, largest=False)

@@ -4,10 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from mathilda.builtins.lists.levels import DEEPEST, Bound
-from mathilda.builtins.lists.shape import Shape, require_cells, shape_of
+from mathilda.builtins.lists.shape import Shape, matrix_q, require_cells, rows_of, shape_of
 from mathilda.builtins.matrices.dispatch import Matrix, width
 from mathilda.evaluator import Decline, Evaluator, List, Positive, builtin
-from mathilda.expr import Packed, S, Value, as_array, from_array, is_list, listed, shape_and_leaves, worth_packing
+from mathilda.expr import (
+    TRUE,
+    Packed,
+    S,
+    Value,
+    as_array,
+    from_array,
+    is_list,
+    listed,
+    shape_and_leaves,
+    worth_packing,
+)
 from mathilda.syntax import short_form
 
 
@@ -124,7 +135,27 @@ def upper_triangularize(matrix: Matrix, offset: int = 0) -> Value:
 
         return from_array(np.triu(matrix.array, offset))
     zero, rows = _zero_like(shape_and_leaves(matrix)[1]), []
-    for start, row in enumerate(matrix.args, offset):
-        kept = row.args[max(start, 0) :]  # type: ignore[union-attr]
+    for start, row in enumerate(rows_of(matrix), offset):
+        kept = row.args[max(start, 0) :]
         rows.append(listed([zero] * (size - len(kept)) + list(kept)))
     return listed(rows)
+
+
+@builtin("LowerTriangularize")
+def lower_triangularize(ev: Evaluator, matrix: Matrix, offset: int = 0) -> Value:
+    """`LowerTriangularize[m]` zeroes the entries above the diagonal. A second argument `k` moves that `k` places up.
+
+    >> LowerTriangularize[{{1, 2}, {3, 4}}]
+    {{1, 0}, {3, 4}}
+    """
+    return ev.call(S.Transpose, ev.call(S.UpperTriangularize, ev.call(S.Transpose, matrix), -offset))
+
+
+@builtin("SymmetricMatrixQ")
+def symmetric_matrix_q(ev: Evaluator, value: Value) -> bool:
+    """`SymmetricMatrixQ[m]` says whether `m` is a matrix that equals its transpose.
+
+    >> SymmetricMatrixQ[{{0, 2}, {2, 0}}]
+    True
+    """
+    return matrix_q(value) and ev.call(S.Equal, value, ev.call(S.Transpose, value)) is TRUE

@@ -4,7 +4,9 @@ from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.shape import require_cells
 from mathilda.builtins.matrices.dispatch import Matrix, Square, computed, in_radicals, width
 from mathilda.evaluator import Evaluator, builtin, declare
-from mathilda.expr import Expr, S, Value, listed
+from mathilda.expr import TRUE, Expr, S, Value, listed, one_or_many
+
+_ROUNDING = 2e-14
 
 declare(__name__, "Tolerance", "`Tolerance -> t` is the option that says how small a singular value counts as zero.")
 
@@ -60,3 +62,17 @@ def singular_value_decomposition(ev: Evaluator, matrix: Matrix, which: Value | N
     factors = in_radicals(computed(ev, "singular_value_decomposition", matrix, full=False))
     rows: list[Value] = [S.All, kept, S.All]
     return listed(ev.call(S.Part, factor, each, kept) for factor, each in zip(factors.args, rows))
+
+
+@builtin("SingularValueList")
+def singular_value_list(ev: Evaluator, matrix: Matrix, which: Value = S.All) -> list[Value]:
+    """`SingularValueList[m]` lists the singular values that are not zero, the greatest first, or the first `k` of them.
+
+    >> SingularValueList[{{0, 2}, {3, 0}, {0, 0}}]
+    {3, 2}
+    """
+    middle = ev.call(S.Part, singular_value_decomposition(ev, matrix, S.All), 2)
+    values = one_or_many(ev.call(S.Diagonal, middle))
+    noise = _ROUNDING * values[0] if type(values[0]) is float else 0
+    chosen = values[stretch(len(values), which)]
+    return [value for value in chosen if ev.call(S.LessEqual, value, noise) is not TRUE]

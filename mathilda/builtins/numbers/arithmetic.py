@@ -169,10 +169,10 @@ def _chain(
     scope: Scope, head: Symbol, inverse: Symbol, operands: Sequence[Value], inverted: list[Value | None]
 ) -> Code | None:
     """Code that works from left to right while the operands are numbers or lists, and otherwise takes all at once."""
-    if len(operands) < 2 or (len(operands) == 2 and inverted[1] is None):
+    if len(operands) < 2:
         return None
     if len(operands) == 2:
-        return scope.call(inverse, call(inverse, operands[0], inverted[1]))  # type: ignore[arg-type]
+        return None if inverted[1] is None else scope.call(inverse, call(inverse, operands[0], inverted[1]))
     ev, neutral = scope.ev, 0 if head is S.Plus else 1
     first, *codes = [scope.compile(x if y is None or not i else y) for i, (x, y) in enumerate(zip(operands, inverted))]
     heads = [head if y is None else inverse for y in inverted[1:]]

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeAlias
 
-from mathilda.evaluator import A, Evaluator, Kind, builtin
+from mathilda.builtins.lists.shape import shape_of
+from mathilda.evaluator import A, Decline, Evaluator, Kind, List, builtin, declare
 from mathilda.expr import (
     INFINITY,
     LIST,
@@ -21,6 +22,7 @@ from mathilda.expr import (
     has_head,
     in_order,
     is_list,
+    one_or_many,
     plain_list,
 )
 from mathilda.numeric import algebra, ordering, tower, vectors
@@ -28,11 +30,14 @@ from mathilda.numeric.algebra import INDETERMINATE
 from mathilda.numeric.approximation import is_numeric, machine_real
 from mathilda.numeric.leaves import map_numbers
 from mathilda.numeric.tower import MACHINE, PLAIN_REALS
+from mathilda.syntax import short_form
 
 Pair: TypeAlias = Annotated[
     Sequence[Value], Kind("pair", "a list of two values", lambda x: x.args if has_head(x, LIST, 2) else None)
 ]
 Threshold: TypeAlias = Annotated[float, Kind("real", "a real number", machine_real)]
+
+declare(__name__, "Scaled", "`Scaled[s]` is a margin given as a share of the range, in `MinMax`.")
 
 _LATTICE = A.NUMERIC_FUNCTION | A.FLAT | A.ORDERLESS | A.ONE_IDENTITY
 
@@ -108,7 +113,40 @@ def min_max(values: Value, padding: Value = 0) -> list[Value]:
     {{1, 4}, {0, 5}}
     """
     below, above = padding.args if has_head(padding, LIST, 2) else (padding, padding)
-    return [call(S.Subtract, minimum(values), below), call(S.Plus, maximum(values), above)]
+    least, most = minimum(values), maximum(values)
+
+    def margin(given: Value) -> Value:
+        return call(S.Times, given.args[0], call(S.Subtract, most, least)) if has_head(given, S.Scaled, 1) else given
+
+    return [call(S.Subtract, least, margin(below)), call(S.Plus, most, margin(above))]
+
+
+@builtin("CoordinateBounds")
+def coordinate_bounds(ev: Evaluator, points: List, padding: Value = 0) -> list[Value]:
+    """`CoordinateBounds[points]` lists `{min, max}` for each coordinate. A second argument widens them as in `MinMax`.
+
+    >> CoordinateBounds[{{1, 8}, {3, 2}}]
+    {{1, 3}, {2, 8}}
+    """
+    if len(shape_of(points)) != 2:
+        raise Decline("matrix", f"{short_form(points)} should be a list of points.")
+    columns = one_or_many(ev.call(S.Transpose, points))
+    paddings = padding.args if has_head(padding, LIST, len(columns)) else [padding] * len(columns)
+    return [call(S.MinMax, column, each) for column, each in zip(columns, paddings)]
+
+
+@builtin("Between", operator=0)
+def between(x: Value, ranges: List) -> Value:
+    """`Between[x, {min, max}]` is `min <= x <= max`. With a list of ranges, any will do.
+
+    >> Select[{1, 5, 9}, Between[{2, 5}]]
+    {5}
+    """
+    given = ranges.args if all(map(is_list, ranges.args)) else [ranges]
+    tests = [call(S.LessEqual, each.args[0], x, each.args[1]) for each in given if has_head(each, LIST, 2)]
+    if len(tests) < len(given):
+        raise Decline("pair", f"{short_form(ranges)} should be {{min, max}}, or a list of such pairs.")
+    return call(S.Or, *tests)
 
 
 @builtin("Clip", A.NUMERIC_FUNCTION)
@@ -128,7 +166,9 @@ def clip(x: Value, bounds: Pair | None = None, replacements: Pair | None = None)
         clipped = (clip(item, bounds, replacements) for item in x.args)
         return x.with_args([call(S.Clip, item, *options) if new is None else new for item, new in zip(x.args, clipped)])
     under, over = ordering.order(x, least), ordering.order(x, most)
-    return low if under == -1 else high if over == 1 else None if None in (under, over) else x
+    if under == -1 or over == 1:
+        return low if under == -1 else high
+    return None if None in (under, over) else x
 
 
 @builtin("Chop")
@@ -161,7 +201,9 @@ def unit_step(*values: Value) -> Value | None:
     {0, 1, 1}
     """
     signs = set(map(ordering.sign, values))
-    return 0 if -1 in signs else None if None in signs else 1
+    if -1 in signs:
+        return 0
+    return None if None in signs else 1
 
 
 def _quick_unitize(x: Any) -> int | None:

@@ -1,4 +1,4 @@
-"""Binning"""
+"""Counting in bins and classes"""
 
 import math
 from bisect import bisect_right
@@ -8,11 +8,12 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any
 
+from mathilda.builtins.lists.grouping import classes
 from mathilda.builtins.lists.shape import nested, require_cells
 from mathilda.builtins.statistics.samples import INFINITIES, elements, variables_of
 from mathilda.builtins.statistics.terms import Term
 from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import Packed, Real, S, Value, is_list
+from mathilda.expr import Packed, Real, S, Value, call, is_list
 from mathilda.numeric.approximation import machine_real
 from mathilda.numeric.tower import LARGEST, exact
 from mathilda.syntax import short_form
@@ -102,3 +103,17 @@ def bin_counts(ev: Evaluator, data: Value, *bins: Value) -> Value | None:
     require_cells(shape := [len(each) - 1 for each in edges], _BYTES_PER_BIN)
     counts = Counter(zip(*map(_bin_numbers, columns, edges)))
     return nested([counts[cell] for cell in product(*(range(1, size + 1) for size in shape))], shape)
+
+
+@builtin("Entropy")
+def entropy(first: Value, second: Value | None = None) -> Value | None:
+    """`Entropy[list]` is Shannon's entropy of the shares of the different elements. `Entropy[b, list]` is in base `b`.
+
+    >> Entropy[2, {a, a, b, c}]
+    3/2
+    """
+    base, data = (S.E, first) if second is None else (first, second)
+    if (rows := elements(data)) is None:
+        return None
+    shares = [exact(Fraction(len(group), rows.length)) for group in classes(rows.args)]
+    return call(S.Plus, *(call(S.Times, share, call(S.Log, base, exact(1 / Fraction(share)))) for share in shares))

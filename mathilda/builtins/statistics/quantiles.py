@@ -4,10 +4,11 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from mathilda.builtins.lists.windows import block_map
 from mathilda.builtins.statistics.samples import ascending, by_column, statistic
 from mathilda.builtins.statistics.terms import Term
-from mathilda.evaluator import Decline, Evaluator, builtin
-from mathilda.expr import Value, is_list, listed, shape_and_leaves
+from mathilda.evaluator import Decline, Evaluator, List, Positive, builtin
+from mathilda.expr import S, Value, is_list, listed, shape_and_leaves
 from mathilda.numeric.approximation import machine_real
 from mathilda.numeric.tower import RATIONALS, exact
 from mathilda.syntax import short_form
@@ -73,6 +74,33 @@ def median(x: Term) -> Term:
     """
     ordered, middle = ascending(x), len(x) // 2
     return ordered[middle] if len(x) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+
+
+@builtin("MovingMedian")
+def moving_median(ev: Evaluator, items: List, width: Positive) -> Value:
+    """`MovingMedian[list, r]` lists the medians of the runs of `r` elements.
+
+    >> MovingMedian[{1, 9, 2, 3}, 3]
+    {2, 3}
+    """
+    return block_map(ev, S.Median, items, width, 1)
+
+
+@builtin("TrimmedMean")
+def trimmed_mean(ev: Evaluator, data: Value, share: Value = Fraction(1, 20)) -> Value | None:
+    """`TrimmedMean[list, f]` is the mean without a share `f`, by default 1/20, of the elements at each end.
+
+    >> TrimmedMean[{1, 2, 3, 4, 100}, 1/5]
+    3
+    """
+    if not 0 <= (fraction := _native(share)) < 0.5:
+        raise Decline("arg2", f"The share {short_form(share)} should be at least 0 and below 1/2.")
+
+    def trimmed(x: Term) -> Term:
+        cut = math.floor(fraction * len(x))
+        return ascending(x)[cut : len(x) - cut].mean()
+
+    return by_column(ev, data, trimmed)
 
 
 @statistic("MedianDeviation")

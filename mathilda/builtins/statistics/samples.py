@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
+from mathilda.builtins.lists.shape import list_from
 from mathilda.builtins.statistics.terms import Term
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import (
@@ -18,7 +19,6 @@ from mathilda.expr import (
     Packed,
     S,
     Value,
-    from_array,
     is_list,
     packed,
     plain_list,
@@ -52,14 +52,14 @@ def sample(data: Value, least: int = 1) -> Expr | None:
     return rows
 
 
-def is_row(value: Value) -> bool:
+def is_row(value: Value) -> TypeGuard[Compound]:
     return is_list(value) or isinstance(value, Association)
 
 
 def columns_of(rows: Expr) -> Compound | None:
     """The columns of a list of lists or of associations, in a container like a row. None for a vector."""
     if type(rows) is Packed:
-        return from_array(rows.array.swapaxes(0, 1).copy()) if rows.array.ndim > 1 else None  # type: ignore[return-value]
+        return list_from(rows.array.swapaxes(0, 1).copy()) if rows.array.ndim > 1 else None
     if type(rows) is Columns:
         return Expr(S.List, list(map(rows.across, range(len(rows.columns)))), rows.stamp)
     items: Sequence[Any] = rows.args

@@ -8,7 +8,7 @@ from mathilda.builtins.lists.levels import FIRST, LevelSpec
 from mathilda.builtins.lists.shape import Shape
 from mathilda.builtins.statistics.samples import columns_of, elements, is_row, sample
 from mathilda.builtins.statistics.summation import array_total, native_total, short_list, total_of, widened
-from mathilda.builtins.statistics.terms import Term
+from mathilda.builtins.statistics.terms import Term, value_of
 from mathilda.evaluator import Decline, Evaluator, Positive, builtin
 from mathilda.expr import NUMBERS, Compound, Packed, S, Symbol, Value, from_array, is_list, listed, packed, plain_list
 from mathilda.syntax import short_form
@@ -18,7 +18,7 @@ def _short_total(data: Value) -> Value | None:
     return None if (terms := short_list(data)) is None else native_total(terms)
 
 
-def _rank(value: Any) -> int:
+def _first_depth(value: Value) -> int:
     """How many lists deep the first leaf lies."""
     rank = 0
     while is_row(value):
@@ -26,10 +26,10 @@ def _rank(value: Any) -> int:
     return rank
 
 
-def _total_levels(ev: Evaluator, value: Any, first: int, last: int) -> Value:
+def _total_levels(ev: Evaluator, value: Value, first: int, last: int) -> Value:
     """The deepest level is summed first, so that rows may differ in length."""
     if last < max(first, 1) or not is_row(value):
-        return value  # type: ignore[no-any-return]
+        return value
     if type(value) is Packed:
         if (rank := min(last, value.array.ndim)) < first:
             return value
@@ -49,7 +49,7 @@ def total(ev: Evaluator, data: Value, levels: LevelSpec = FIRST) -> Value | None
     """
     if not is_row(data := plain_list(data)):
         return data if type(data) in NUMBERS else elements(data)
-    first, last = (level if level >= 0 else _rank(data) + 1 + level for level in levels)
+    first, last = (level if level >= 0 else _first_depth(data) + 1 + level for level in levels)
     return _total_levels(ev, packed(data) if is_list(data) and last > 1 else data, first, last)
 
 
@@ -82,7 +82,7 @@ def _successive(ev: Evaluator, data: Value, orders: list[int], step: int, compar
     for _ in range(min(orders[0], items.length)):
         result = result[step:].under(comparison, result[:-step])
     if len(orders) == 1:
-        return result.value  # type: ignore[no-any-return]
+        return value_of(result)
     rows: list[Any] = [_successive(ev, row, orders[1:], step, comparison) for row in result.value.args]
     return None if None in rows else listed(rows)
 
@@ -137,4 +137,4 @@ def moving_average(ev: Evaluator, data: Value, window: Value) -> Value | None:
         raise Decline("arg2", f"{short_form(window)} should be a width from 1 to {rows.length}, or so many weights.")
     items, weights = Term(ev, rows), Term(ev, window)
     means = _weighted_sums(items, weights) / weights.total() if is_list(window) else _window_sums(items, width) / width
-    return means.value  # type: ignore[no-any-return]
+    return value_of(means)

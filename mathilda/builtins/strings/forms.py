@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import count, zip_longest
-from typing import Any
 
 from mathilda.builtins.lists.levels import EVERY, rebuild
+from mathilda.builtins.lists.shape import integers
 from mathilda.evaluator import Decline, Evaluator, applied, builtin, declare
 from mathilda.evaluator.signature import option_rules
 from mathilda.expr import (
@@ -58,11 +58,8 @@ def filled(template: str, values: Sequence[Value]) -> str:
 
 
 def _row(items: Value, separator: Value = "", *_: Value) -> str | None:
-    return (
-        displayed("" if option_rules(separator) else separator).join(map(displayed, items.args))
-        if is_list(items)
-        else None
-    )
+    between = "" if option_rules(separator) else displayed(separator)
+    return between.join(map(displayed, items.args)) if is_list(items) else None
 
 
 def _column(items: Value, *_: Value) -> str | None:
@@ -70,28 +67,31 @@ def _column(items: Value, *_: Value) -> str | None:
 
 
 def _table(table: Value, *options: Value) -> str:
-    """Columns of numbers are set flush right, and others flush left."""
     rows, row_names, column_names = _cells(plain_list(table))
     headings = next((value for name, value, _ in option_rules(listed(options)) or () if name == "TableHeadings"), NULL)
-    given = [*(one_or_many(headings) if is_list(headings) else [headings] * 2), NULL, NULL]
-    sizes = len(rows), max(map(len, rows), default=0)
-    row_names, column_names = (
-        names.args if is_list(names) else range(1, size + 1) if names is S.Automatic else found
-        for names, size, found in zip(given, sizes, (row_names, column_names))
-    )
+    for_rows, for_columns, *_ = [*headings.args, NULL, NULL] if is_list(headings) else (headings, headings)
+    row_names = _headings(for_rows, len(rows), row_names)
+    column_names = _headings(for_columns, max(map(len, rows), default=0), column_names)
     if row_names:
         rows = [[name, *row] for row, name in zip(rows, [*row_names, *[""] * len(rows)])]
     header: list[list[Value]] = [[*[""] * bool(row_names), *column_names]] if column_names else []
-    columns = []
-    for cells in zip_longest(*header, *rows, fillvalue=""):
-        texts = [displayed(cell) for cell in cells]
-        numeric = all(
-            isinstance(cell, Real) or has_head(cell, S.NumberForm) or cell == "" for cell in cells[len(header) :]
-        )
-        width = max(map(len, texts))
-        aligned = [text.rjust(width) if numeric else text.ljust(width) for text in texts]
-        columns.append([aligned[0], "-" * width, *aligned[1:]] if header else aligned)
+    columns = [_aligned(cells, bool(header)) for cells in zip_longest(*header, *rows, fillvalue="")]
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns))
+
+
+def _headings(setting: Value, count: int, keys: Sequence[Value]) -> Sequence[Value]:
+    if is_list(setting):
+        return setting.args
+    return range(1, count + 1) if setting is S.Automatic else keys
+
+
+def _aligned(cells: Sequence[Value], has_heading: bool) -> list[str]:
+    """A column of numbers is set flush right, and any other flush left. A heading is underlined."""
+    texts = list(map(displayed, cells))
+    numeric = all(isinstance(cell, Real) or has_head(cell, S.NumberForm) or cell == "" for cell in cells[has_heading:])
+    width = max(map(len, texts))
+    lines = [text.rjust(width) if numeric else text.ljust(width) for text in texts]
+    return [lines[0], "-" * width, *lines[1:]] if has_heading else lines
 
 
 def _cells(table: Value) -> tuple[list[Sequence[Value]], Sequence[Value], Sequence[Value]]:
@@ -105,31 +105,26 @@ def _cells(table: Value) -> tuple[list[Sequence[Value]], Sequence[Value], Sequen
     return [[record.entries.get(name, "") for name in columns.entries] for record in records], row_names, columns.keys()
 
 
-def _number_form(value: Value, digits: Value = 6, *_: Value) -> str | None:
-    counts: Sequence[Any] = [_MOST_DIGITS if same(each, INFINITY) else each for each in one_or_many(digits)]
-    if (
-        len(counts) not in (1, 2)
-        or any(type(n) is not int or not 0 <= n <= _MOST_DIGITS for n in counts)
-        or not counts[0]
-    ):
+def _number_form(value: Value, *settings: Value) -> str | None:
+    digits = settings[0] if settings and option_rules(settings[0]) is None else 6
+    counts = integers([_MOST_DIGITS if same(each, INFINITY) else each for each in one_or_many(digits)])
+    if not counts or len(counts) > 2 or not counts[0] or not all(0 <= n <= _MOST_DIGITS for n in counts):
         return None
+    return displayed(rebuild(value, EVERY, lambda item, _: _rounded(item, *counts)))
 
-    def rounded(item: Value, position: object) -> Value:
-        if not isinstance(item, float | BigReal):
-            return item
-        decimal = Decimal(repr(item) if isinstance(item, float) else decimal_digits(item))
-        short = Context(counts[0], ROUND_HALF_UP).plus(decimal)
-        if len(counts) == 2:
-            places = Decimal(1).scaleb(-counts[1])
-            finer = short if short.as_tuple().exponent > -counts[1] else decimal
-            return (
-                f"{Context(3 * _MOST_DIGITS, ROUND_HALF_UP).quantize(finer, places):zf}"
-                if abs(decimal) < 1e100
-                else item
-            )
+
+def _rounded(item: Value, digits: int, decimals: int | None = None) -> Value:
+    """The text of a real number. Anything else stays as it is."""
+    if not isinstance(item, float | BigReal):
+        return item
+    whole = Decimal(repr(item) if isinstance(item, float) else decimal_digits(item))
+    short = Context(digits, ROUND_HALF_UP).plus(whole)
+    if decimals is None:
         return real_text(float(short)) if isinstance(item, float) else str(short)
-
-    return displayed(rebuild(value, EVERY, rounded))
+    if abs(whole) >= 1e100:
+        return item
+    source = short if int(short.as_tuple().exponent) > -decimals else whole
+    return f"{Context(3 * _MOST_DIGITS, ROUND_HALF_UP).quantize(source, Decimal(1).scaleb(-decimals)):zf}"
 
 
 def _wrapper(text: Callable[..., str | None]) -> Callable[[Expr], str | None]:
@@ -222,3 +217,14 @@ declare(
 @applied("StringTemplate")
 def _fill_template(template: Expr, *values: Value) -> Value | None:
     return filled(template.args[0], values) if template.args and isinstance(template.args[0], str) else None
+
+
+@builtin("TemplateApply")
+def template_apply(template: Value, values: Value) -> Value | None:
+    """``TemplateApply["text", values]`` fills the slots of a text or a `StringTemplate` from a list or an association.
+
+    >> TemplateApply["`` of ``", {4, 9}]
+    "4 of 9"
+    """
+    text = template.args[0] if has_head(template, S.StringTemplate, 1) else template
+    return filled(text, one_or_many(values)) if isinstance(text, str) else None

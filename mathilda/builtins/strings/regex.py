@@ -27,6 +27,7 @@ from mathilda.syntax import short_form
 
 _CLASSES = {
     "DigitCharacter": (r"\d", "a digit"),
+    "HexadecimalCharacter": ("[0-9a-fA-F]", "a hexadecimal digit"),
     "LetterCharacter": (r"[^\W\d_]", "a letter"),
     "WordCharacter": (r"[^\W_]", "a letter or a digit"),
     "WhitespaceCharacter": (r"\s", "a space, a tab or a line's end"),

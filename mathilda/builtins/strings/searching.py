@@ -6,10 +6,13 @@ from itertools import islice
 
 from mathilda.builtins.lists.levels import DEEPEST, Bound, bound
 from mathilda.builtins.strings.regex import Found, find
-from mathilda.builtins.strings.text import each_string
+from mathilda.builtins.strings.text import concatenated, each_string, strings_in
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import FALSE, INFINITY, TRUE, Expr, S, Value, boolean, call, is_rule, listed, one_or_many
+from mathilda.memory import require_memory
 from mathilda.syntax import short_form
+
+_SURELY_FITS = 2**26
 
 
 def _register_test(
@@ -127,10 +130,12 @@ def string_replace(
 
     def replace(text: str) -> Value:
         if is_rule(rules) and not ignore_case and type(old := rules.args[0]) is type(new := rules.args[1]) is str:
+            if len(text) * len(new) > _SURELY_FITS:
+                require_memory(min(text.count(old), most) * len(new))
             return text.replace(old, new, most)
         pieces = _pieces(text, islice(find(ev, rules, text, ignore_case), most))
-        if set(map(type, pieces)) == {str}:
-            return "".join(pieces)  # type: ignore[arg-type]
+        if len(strings := strings_in(pieces)) == len(pieces):
+            return concatenated(strings)
         return ev.apply(S.StringExpression, [piece for piece in pieces if piece != ""])
 
     return each_string(texts, replace)

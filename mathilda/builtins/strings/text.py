@@ -1,19 +1,31 @@
 """Working on strings"""
 
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 from mathilda.builtins.lists.elements import stretch
-from mathilda.builtins.lists.rearranging import partition
-from mathilda.builtins.lists.shape import flattened
+from mathilda.builtins.lists.shape import flattened, rows_of
+from mathilda.builtins.lists.windows import partition
 from mathilda.builtins.strings.forms import displayed
 from mathilda.evaluator import A, Count, Decline, Items, Positive, builtin, declare
 from mathilda.expr import INERT, LIST, Expr, Value, is_list, listed, one_or_many
 from mathilda.memory import require_memory
 from mathilda.syntax import short_form
 
+_COPIES = 4
+"""How many of a text are held while it is made and used."""
+_SHORT = 2**24
+
 declare(__name__, "String", "`String` is the head of a string.")
+
+
+def concatenated(pieces: Sequence[str], separator: str = "") -> str:
+    require_memory(_COPIES * (sum(map(len, pieces)) + len(separator) * len(pieces)))
+    return separator.join(pieces)
+
+
+def strings_in(values: Iterable[Value]) -> list[str]:
+    return [value for value in values if isinstance(value, str)]
 
 
 def each_string(texts: Value, action: Callable[[str], Value]) -> Value:
@@ -25,22 +37,30 @@ def each_string(texts: Value, action: Callable[[str], Value]) -> Value:
     return listed(each_string(item, action) for item in texts.args)
 
 
-def _register_listable(name: str, action: Callable[[str], Any], usage: str, text: str, value: str) -> None:
-    def scalar(value: Value) -> Any:
+def _register_listable(name: str, action: Callable[[str], Value], usage: str, text: str, value: str) -> None:
+    def scalar(value: Value) -> Value | None:
         return action(value) if type(value) is str else None
 
     @builtin(name, A.LISTABLE, scalar=scalar, doc=f'`{name}["s"]` {usage}\n\n>> {name}["{text}"]\n{value}')
-    def on_string(text: str) -> Any:
+    def on_string(text: str) -> Value:
         return action(text)
+
+
+def _characters(text: str) -> Value:
+    require_memory(8 * len(text))
+    return Expr(LIST, list(text), INERT)
+
+
+def _capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 _register_listable("StringLength", len, "counts the characters.", "ward", "4")
 _register_listable("StringReverse", lambda text: text[::-1], "reverses the characters.", "ward", '"draw"')
 _register_listable("ToLowerCase", str.lower, "makes all letters small.", "K-Means", '"k-means"')
 _register_listable("ToUpperCase", str.upper, "makes all letters capital.", "Em", '"EM"')
-_register_listable(
-    "Characters", lambda text: Expr(LIST, list(text), INERT), "lists the characters.", "ab", '{"a", "b"}'
-)
+_register_listable("Characters", _characters, "lists the characters.", "ab", '{"a", "b"}')
+_register_listable("Capitalize", _capitalized, "makes the first character a capital.", "ward", '"Ward"')
 
 
 def _register_test(name: str, test: Callable[[str], bool], kind: str, text: str) -> None:
@@ -65,18 +85,23 @@ def string_q(value: Value) -> bool:
     return isinstance(value, str)
 
 
-@builtin("StringJoin", A.FLAT | A.ONE_IDENTITY, scalar=lambda a, b: a + b if type(a) is type(b) is str else None)
+def _quick_join(a: Value, b: Value) -> str | None:
+    return a + b if type(a) is str and type(b) is str and len(b) < _SHORT else None
+
+
+@builtin("StringJoin", A.FLAT | A.ONE_IDENTITY, scalar=_quick_join)
 def string_join(*values: Value) -> str:
     """`"a" <> "b"` and `StringJoin[list]` put strings end to end.
 
     >> StringJoin["k", {"-", "means"}]
     "k-means"
     """
-    texts: Any = flattened(listed(values)).args
-    for text in texts:
+    texts = []
+    for text in flattened(listed(values)).args:
         if not isinstance(text, str):
             raise Decline("string", f"{short_form(text)} is not a string. ToString would make it one.")
-    return "".join(texts)
+        texts.append(text)
+    return concatenated(texts)
 
 
 @builtin("StringTake")
@@ -176,8 +201,7 @@ def string_partition(text: str, size: Value, offset: Positive | None = None) -> 
     >> StringPartition["abcde", 2]
     {"ab", "cd"}
     """
-    runs: Any = partition(listed(text), size, offset)
-    return ["".join(run.args) for run in runs.args]
+    return ["".join(strings_in(run.args)) for run in rows_of(partition(listed(text), size, offset))]
 
 
 @builtin("StringRiffle")
@@ -189,13 +213,18 @@ def string_riffle(items: Items, *separators: Value) -> str:
     >> StringRiffle[{1, 2, 3}, ", "]
     "1, 2, 3"
     """
-    nests = bool(items) and all(map(is_list, items))
-    marks: Any = one_or_many(separators[0]) if separators else ["\n" if nests else " "]
-    if len(marks) not in (1, 3) or not all(isinstance(mark, str) for mark in marks):
-        raise Decline("string", f"The separator {short_form(separators[0])} should be a string, or a list of three.")
-    left, middle, right = marks if len(marks) == 3 else ("", *marks, "")
-    texts = (string_riffle(item.args, *separators[1:]) if nests else displayed(item) for item in items)  # type: ignore[union-attr]
-    return f"{left}{middle.join(texts)}{right}"
+    rows = [item.args for item in items if is_list(item)]
+    nests = bool(rows) and len(rows) == len(items)
+    default = "\n" if nests else " "
+    match one_or_many(separators[0] if separators else default):
+        case [str(middle)]:
+            left = right = ""
+        case [str(left), str(middle), str(right)]:
+            pass
+        case _:
+            raise Decline("string", f"The separator {short_form(separators[0])} should be one string or three.")
+    texts = [string_riffle(row, *separators[1:]) for row in rows] if nests else list(map(displayed, items))
+    return left + concatenated(texts, middle) + right
 
 
 @builtin("ToCharacterCode")
