@@ -20,6 +20,7 @@ MOST_TABULATED = 12
 MOST_PROVED = 28
 _SCALE = 1e4  # the cost of the first partition, beside which the solver's absolute tolerances are negligible
 _TOLERANCE = 1e-6
+_PERTURBATION = 1e-4
 _COLUMNS_PER_ROUND = 400
 _BITS = 1 << np.arange(MOST_PROVED)
 _BLOCK_ENTRIES = 2**18
@@ -185,9 +186,13 @@ def _bargains(subsets: Subsets, prices: Floats, fee: float) -> Ints:
 
 
 def _prices(subsets: Subsets, masks: Ints, count: int) -> tuple[Floats, float]:
-    """The dual values, of each element and of a cluster, of the cheapest fractional cover by these subsets."""
+    """The dual values, of each element and of a cluster, of the cheapest fractional cover by these subsets.
+
+    Each element is covered a little more than once (Charnes 1952), or else the prices wander among equally good ones.
+    """
     from scipy.optimize import linprog
 
     rows = np.vstack([-_members(masks, subsets.size).T, np.ones(len(masks))])
-    duals = linprog(subsets.costs(masks), rows, np.append(-np.ones(subsets.size), count)).ineqlin.marginals
+    covers = 1 + _PERTURBATION * np.random.default_rng(0).random(subsets.size)
+    duals = linprog(subsets.costs(masks), rows, np.append(-covers, count * (1 + _PERTURBATION))).ineqlin.marginals
     return -duals[:-1], float(duals[-1])
