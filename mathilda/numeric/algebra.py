@@ -318,22 +318,28 @@ def _infinite_power(base: Any, exponent: Any) -> Value | None:
     if direction is None:
         return None
     if not is_infinite(exponent):
-        return 0 if direction < 0 else directed_infinity(power(base.args[0], exponent)) if base.args else base
+        if direction < 0:
+            return 0
+        return directed_infinity(power(base.args[0], exponent)) if base.args else base
     if is_infinite(base):
         return 0 if direction < 0 else COMPLEX_INFINITY
     size = _squared_size(base) if type(base) is Complex else power(base, 2)
     if (growth := order(size, 1)) is None:
         return None
-    return (
-        INDETERMINATE if not growth else 0 if growth != direction else INFINITY if sign(base) == 1 else COMPLEX_INFINITY
-    )
+    if not growth:
+        return INDETERMINATE
+    if growth != direction:
+        return 0
+    return INFINITY if sign(base) == 1 else COMPLEX_INFINITY
 
 
 def _power_of_zero(zero: Value, exponent: Value) -> Value | None:
     direction = _real_part_sign(exponent)
     if direction == 1:
         return 0.0 if type(exponent) is float else zero
-    return None if direction is None else COMPLEX_INFINITY if direction else INDETERMINATE
+    if direction is None:
+        return None
+    return COMPLEX_INFINITY if direction else INDETERMINATE
 
 
 def _inexact_power(base: Any, exponent: Any) -> Value | None:

@@ -103,9 +103,11 @@ def _first_quadrant(head: Symbol) -> dict[Any, Value]:
 def _half_turns(x: Value) -> Exact | None:
     """The rational multiple of `Pi` that an angle is."""
     coefficient, rest = split_coefficient(x)
-    if type(coefficient) not in RATIONALS:
+    if not isinstance(coefficient, int | Fraction):
         return None
-    return coefficient if rest is S.Pi or not coefficient else Fraction(coefficient, 180) if rest is S.Degree else None
+    if rest is S.Pi or not coefficient:
+        return coefficient
+    return Fraction(coefficient, 180) if rest is S.Degree else None
 
 
 def _circular(head: Symbol, x: Value) -> Value | None:
@@ -135,7 +137,9 @@ def _hyperbolic(head: Symbol, x: Value) -> Value | None:
     if same(x, 0):
         return int(head is S.Cosh)
     if direction := infinite_sign(x):
-        return direction if head is S.Tanh else x if head is S.Sinh else INFINITY
+        if head is S.Tanh:
+            return direction
+        return x if head is S.Sinh else INFINITY
     return _by_symmetry(head, x)
 
 

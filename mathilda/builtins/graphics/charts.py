@@ -206,6 +206,8 @@ def bar_chart(ev: Evaluator, data: Compound, **options: Value) -> Value:
                 bars.append(listed([styles[place - 1 if by_bar else at], _bar(edges[at], edges[at + 1], height)]))
     labels = _bar_labels(options.pop("ChartLabels", None), keys_of(data), len(groups))
     ticks: Expr = listed(listed(tick) for tick in zip(range(1, len(groups) + 1), labels))
-    names = keys_of(data.part(0)) if is_nested else keys_of(data) if "ChartLegends" in options else None
+    names = keys_of(data) if "ChartLegends" in options else None
+    if is_nested:
+        names = keys_of(data.part(0))
     lowest = min((height for group in groups for height in group if height < 0), default=0)
     return _chart(bars, lowest, {"Ticks": listed([ticks, S.Automatic])} | _swatches(options, styles, names), options)

@@ -45,7 +45,9 @@ def doubles(ev: Evaluator, data: Value) -> Array:
     import numpy as np
 
     data = listed(data.args) if isinstance(data, Association) else plain_list(data)
-    array = data.array if type(data) is Packed else data.reals() if type(data) is Columns else None
+    array = data.array if type(data) is Packed else None
+    if type(data) is Columns:
+        array = data.reals()
     if array is not None:
         return np.where(np.abs(array) <= FARTHEST, array, math.nan)
     shape, leaves = shape_and_leaves(data)
@@ -112,7 +114,7 @@ def scaled(values: Array) -> Array:
     import numpy as np
 
     low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-    return (values - low) / np.where(high > low, high - low, 1)  # type: ignore[no-any-return]
+    return np.asarray((values - low) / np.where(high > low, high - low, 1))
 
 
 def colour_function(setting: Value) -> Value:

@@ -29,12 +29,18 @@ class Levels(NamedTuple):
 def _levels(value: Value) -> Levels | None:
     if value is S.All:
         return Levels(0, DEEPEST)
-    bounds: list[Any] = [
-        DEEPEST if same(end, INFINITY) else -DEEPEST if same(end, NEGATIVE_INFINITY) else end
-        for end in (value.args if is_list(value) else (1, value))
-    ]
-    valid = 1 <= len(bounds) <= 2 and all(type(end) is int for end in bounds)
-    return Levels(bounds[0], bounds[-1]) if valid else None
+    match [_level(end) for end in (value.args if is_list(value) else (1, value))]:
+        case [int(only)]:
+            return Levels(only, only)
+        case [int(first), int(last)]:
+            return Levels(first, last)
+    return None
+
+
+def _level(end: Value) -> Value:
+    if same(end, INFINITY):
+        return DEEPEST
+    return -DEEPEST if same(end, NEGATIVE_INFINITY) else end
 
 
 def bound(value: Value) -> int | None:

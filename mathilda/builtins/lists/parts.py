@@ -55,7 +55,8 @@ def span(length: int, first: Any, last: Any, step: Any = 1) -> slice | None:
         last = min(last.args[0], length)
     if first is _ALL or (step < 0 and first == 1 and last is _ALL):
         first = 1 if step > 0 else -1
-    last = (-1 if step > 0 else 1) if last is _ALL else last
+    if last is _ALL:
+        last = -1 if step > 0 else 1
     if type(first) is not int or type(last) is not int:
         return None
     start, end = (position - 1 if position >= 0 else length + position for position in (first, last))

@@ -37,13 +37,17 @@ def joined(containers: Sequence[Value], level: int = 1) -> Compound:
         return table
     if any(type(each) is Packed for each in parts) and (array := _concatenated(parts, level - 1)) is not None:
         return array
+    keyed = [each.entries for each in parts if isinstance(each, Association)]
+    if level > 1 and keyed:
+        names = dict.fromkeys(chain.from_iterable(keyed))
+        return Association({name: joined([each[name] for each in keyed if name in each], level - 1) for name in names})
     if level > 1:
         rows = zip_longest(*(each.args for each in parts))
         deeper = [joined([item for item in row if item is not None], level - 1) for row in rows]
-        return parts[0].with_args(deeper)
+        return Expr(parts[0].head, deeper)
     stamp = min(each.stamp for each in parts)
-    if len(entries := [each.entries.items() for each in parts if isinstance(each, Association)]) == len(parts):
-        return Association(dict(chain.from_iterable(entries)), stamp)
+    if len(keyed) == len(parts):
+        return Association(dict(chain.from_iterable(each.items() for each in keyed)), stamp)
     require_memory(sum([each.length for each in parts]) * BOXED)
     head = parts[0].head
     return Expr(head, list(chain.from_iterable([each.args for each in parts])), stamp if head is LIST else 0)

@@ -269,7 +269,7 @@ def depth(value: Value) -> int:
     if type(value) is Packed:
         return value.array.ndim + 1
     return max(
-        len(position) + 1 + (isinstance(item, Compound))
+        len(position) + 1 + isinstance(item, Compound)
         for item, position in visit(value, EVERY)
         if not isinstance(item, Compound) or not item.length
     )

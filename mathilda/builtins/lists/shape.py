@@ -80,6 +80,14 @@ def shape_of(value: Value) -> list[int]:
     return [value.length] if isinstance(value, Association) else []
 
 
+def first_depth(value: Value) -> int:
+    """How many lists or associations deep the first leaf lies."""
+    depth = 0
+    while is_list(value) or isinstance(value, Association):
+        depth, value = depth + 1, value.part(0) if value.length else 0
+    return depth
+
+
 def flattened(expr: Expr, levels: int = DEEPEST, head: Value | None = None) -> Expr:
     head = expr.head if head is None else head
     if head is LIST and type(expr) is Packed:

@@ -102,7 +102,7 @@ def diagonal(matrix: List, offset: int = 0) -> Value:
     if len(shape := shape_of(matrix)) < 2 and matrix.length:
         raise Decline("matrix", f"{short_form(matrix)} should be a rectangular matrix.")
     positions = _positions(shape[0], shape[:2][-1], offset)
-    return listed(matrix.part(row).part(column) for row, column in positions)  # type: ignore[union-attr]
+    return listed(rows_of(matrix)[row].part(column) for row, column in positions)
 
 
 @builtin("Tr")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any, TypeAlias
 
+from mathilda.builtins.lists.shape import rows_of
 from mathilda.builtins.matrices import machine
 from mathilda.evaluator import Decline, Evaluator, Kind
 from mathilda.expr import (
@@ -19,6 +20,7 @@ from mathilda.expr import (
     head_of,
     is_list,
     listed,
+    one_or_many,
     packed,
     plain_list,
     shape_and_leaves,
@@ -45,8 +47,8 @@ def _square(value: Value) -> Expr | None:
     return matrix if matrix and matrix.length == width(matrix) else None
 
 
-def width(matrix: Any) -> int:
-    return matrix.part(0).length  # type: ignore[no-any-return]
+def width(matrix: Expr) -> int:
+    return len(one_or_many(matrix.part(0)))
 
 
 Matrix: TypeAlias = Annotated[Expr, Kind("matrix", "a rectangular matrix that is not empty", _matrix)]
@@ -118,7 +120,7 @@ def computed(ev: Evaluator, operation: str, *matrices: Expr, **machine_options: 
         return on_machine(partial(getattr(machine, operation), **machine_options), *arrays)
     from mathilda.numeric import matrices as algebra
 
-    operands = [algebra.from_rows(row.args for row in each.args) for each in matrices]  # type: ignore[union-attr]
+    operands = [algebra.from_rows(row.args for row in rows_of(each)) for each in matrices]
     inexact = _inexact_parts(matrices)
     digits = min((part.digits if type(part) is BigReal else MACHINE_DIGITS for part in inexact), default=None)
     precise = getattr(algebra, f"precise_{operation}", None)

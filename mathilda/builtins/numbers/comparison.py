@@ -110,7 +110,9 @@ def equal(*values: Value) -> bool | None:
     {True, True, False, x == y}
     """
     verdicts = {are_equal(a, b) for a, b in pairwise(values)}
-    return False if False in verdicts else None if None in verdicts else True
+    if False in verdicts:
+        return False
+    return None if None in verdicts else True
 
 
 @builtin("Unequal", scalar=_shortcut(TRUE, FALSE, TRUE))
@@ -171,7 +173,9 @@ def inequality(ev: Evaluator, *chain: Value) -> Value | None:
     if FALSE in links:
         return FALSE
     undecided = [link for link in links if link is not TRUE]
-    return None if len(undecided) == len(links) > 1 else Expr(S.And, undecided) if undecided else TRUE
+    if not undecided:
+        return TRUE
+    return None if len(undecided) == len(links) > 1 else Expr(S.And, undecided)
 
 
 def _register_sign_test(name: str, words: str, *answers: Symbol) -> None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Annotated, Any, TypeAlias
 
 from mathilda.evaluator import A, Count, Decline, Kind, builtin
-from mathilda.expr import INERT, LIST, BigReal, Expr, Value, has_head, is_list, listed
+from mathilda.expr import INERT, LIST, BigReal, Expr, Value, is_list, listed, one_or_many
 from mathilda.memory import require_memory
 from mathilda.numeric import algebra, big, tower
 from mathilda.numeric.algebra import INDETERMINATE
@@ -27,7 +27,7 @@ def _length(n: int, base: int) -> int:
         return 0
     count = int(math.log(n, base))
     unit = base**count
-    return count if n < unit else count + 1 if n < unit * base else count + 2
+    return count + int(n >= unit) + int(n >= unit * base)
 
 
 def _digits(n: int, base: int, count: int) -> list[int]:
@@ -105,7 +105,7 @@ def from_digits(digits: Value, base: Value = 10) -> Value:
     if not (digits.length == 2 and is_list(places := digits.args[0]) and type(exponent := digits.args[1]) is int):
         return _value(digits.args, base)
     fixed = list(places.args)
-    period = fixed.pop().args if fixed and has_head(fixed[-1], LIST) else ()  # type: ignore[union-attr]
+    period = one_or_many(fixed.pop()) if fixed and is_list(fixed[-1]) else ()
     tail = algebra.divide(_value(period, base), algebra.plus(algebra.power(base, len(period)), -1)) if period else 0
     return algebra.times(algebra.plus(_value(fixed, base), tail), algebra.power(base, exponent - len(fixed)))
 

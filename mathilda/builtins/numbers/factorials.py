@@ -93,8 +93,10 @@ def binomial(n: Value, k: Value) -> Value | None:
     if (number := approximate_value(S.Binomial, n, k)) is not None:
         return number
     if type(k) is not int:
-        sides = [_gamma(algebra.plus(each, 1)) for each in (n, k, algebra.subtract(n, k))]
-        return None if None in sides else algebra.divide(sides[0], algebra.times(*sides[1:]))  # type: ignore[arg-type]
+        whole, chosen, others = (_gamma(algebra.plus(each, 1)) for each in (n, k, algebra.subtract(n, k)))
+        if whole is None or chosen is None or others is None:
+            return None
+        return algebra.divide(whole, algebra.times(chosen, others))
     if k < 0:
         return 0
     if type(n) is Fraction:

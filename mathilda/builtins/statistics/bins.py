@@ -60,9 +60,13 @@ def _extremes(column: Term) -> list[Any]:
     return reals and [min(reals), max(reals)]
 
 
+def _infinity_towards(edge: float) -> float:
+    return math.inf if edge > 0 else -math.inf
+
+
 def _bin_numbers(column: Term, edges: list[Any]) -> list[int]:
     """For each element, how many edges are at or below it. Machine reals meet the edges as machine reals."""
-    rounded = [float(edge) if abs(edge) <= LARGEST else math.inf if edge > 0 else -math.inf for edge in edges]
+    rounded = [float(edge) if abs(edge) <= LARGEST else _infinity_towards(edge) for edge in edges]
     if type(column.value) is Packed and column.value.array.dtype.kind == "f":
         import numpy as np
 

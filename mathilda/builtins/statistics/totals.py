@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from mathilda.builtins.lists.levels import FIRST, LevelSpec
-from mathilda.builtins.lists.shape import Shape
+from mathilda.builtins.lists.shape import Shape, first_depth
 from mathilda.builtins.statistics.samples import columns_of, elements, is_row, sample
 from mathilda.builtins.statistics.summation import array_total, native_total, short_list, total_of, widened
 from mathilda.builtins.statistics.terms import Term, value_of
@@ -16,14 +16,6 @@ from mathilda.syntax import short_form
 
 def _short_total(data: Value) -> Value | None:
     return None if (terms := short_list(data)) is None else native_total(terms)
-
-
-def _first_depth(value: Value) -> int:
-    """How many lists deep the first leaf lies."""
-    rank = 0
-    while is_row(value):
-        rank, value = rank + 1, value.part(0) if value.length else 0
-    return rank
 
 
 def _total_levels(ev: Evaluator, value: Value, first: int, last: int) -> Value:
@@ -49,7 +41,7 @@ def total(ev: Evaluator, data: Value, levels: LevelSpec = FIRST) -> Value | None
     """
     if not is_row(data := plain_list(data)):
         return data if type(data) in NUMBERS else elements(data)
-    first, last = (level if level >= 0 else _first_depth(data) + 1 + level for level in levels)
+    first, last = (level if level >= 0 else first_depth(data) + 1 + level for level in levels)
     return _total_levels(ev, packed(data) if is_list(data) and last > 1 else data, first, last)
 
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 
 from mathilda.builtins.lists.elements import stretch
-from mathilda.builtins.lists.shape import flattened, rows_of
+from mathilda.builtins.lists.shape import first_depth, flattened, rows_of
 from mathilda.builtins.lists.windows import partition
 from mathilda.builtins.strings.forms import displayed
 from mathilda.evaluator import A, Count, Decline, Items, Positive, builtin, declare
@@ -215,7 +215,7 @@ def string_riffle(items: Items, *separators: Value) -> str:
     """
     rows = [item.args for item in items if is_list(item)]
     nests = bool(rows) and len(rows) == len(items)
-    default = "\n" if nests else " "
+    default = "\n" * (first_depth(listed(items)) - 1) if nests else " "
     match one_or_many(separators[0] if separators else default):
         case [str(middle)]:
             left = right = ""
