@@ -28,6 +28,7 @@ from mathilda.expr import (
     is_rule,
     key,
     listed,
+    ordering,
     plain_list,
     shape_and_leaves,
     subexpressions,
@@ -147,7 +148,7 @@ def _function_space(ev: Evaluator, elements: Expr, distance: Value) -> tuple[Spa
             known.append(element)
         return numbers[key(element)]
 
-    space = function_space(list(map(key, known)), between)
+    space = function_space(list(map(key, known)), between, lambda some: ordering([known[i] for i in some]))
     return space, lambda others: space.alike(list(map(number, others.args)))
 
 

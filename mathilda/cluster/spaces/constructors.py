@@ -8,7 +8,7 @@ import numpy as np
 from mathilda.cluster.metrics import METRICS, Metric
 from mathilda.cluster.spaces.exact import ExactSpace
 from mathilda.cluster.spaces.frames import exact_frame, machine_frame
-from mathilda.cluster.spaces.given import GivenSpace, checked_distance, function_lookup
+from mathilda.cluster.spaces.given import GivenSpace, Ordering, checked_distance, function_lookup
 from mathilda.cluster.spaces.strings import StringSpace, Text
 from mathilda.cluster.spaces.vectors import VectorSpace, as_rows
 from mathilda.declining import Decline, choices
@@ -46,15 +46,18 @@ def string_space(strings: Sequence[Text], distance: str | None = None) -> String
     return space
 
 
-def function_space(identities: Sequence[Hashable], distance: Callable[[int, int], object]) -> GivenSpace:
+def function_space(
+    identities: Sequence[Hashable], distance: Callable[[int, int], object], ordering: Ordering | None = None
+) -> GivenSpace:
     """Any elements, of which those with equal identities are equal, under `distance(i, j)` for indices i < j.
 
     The function is taken to be symmetric, is never asked about equal elements, and is called on this thread only.
+    With an ordering, a method that samples the elements picks the same ones however they are shuffled.
     """
     _require_elements(len(identities))
     firsts: dict[Hashable, int] = {}
     numbers = [firsts.setdefault(identity, number) for number, identity in enumerate(identities)]
-    return GivenSpace(np.array(numbers, np.int64), function_lookup(distance))
+    return GivenSpace(np.array(numbers, np.int64), function_lookup(distance), ordering)
 
 
 def matrix_space(distances: Any) -> GivenSpace:

@@ -14,6 +14,7 @@ from mathilda.cluster.spaces.base import Space
 from mathilda.declining import Decline
 
 Lookup = Callable[[Ints, Ints], Numbers]  # the matrix of distances between two lists of numbered elements
+Ordering = Callable[[list[int]], Sequence[int]]  # the indices that sort some numbered elements by their content
 
 _REMEMBERED_PAIRS = 2**21
 _LARGEST_DOUBLE = int(sys.float_info.max)
@@ -22,16 +23,19 @@ _LARGEST_DOUBLE = int(sys.float_info.max)
 class GivenSpace(Space):
     """Numbered elements, of which those that share a number are equal."""
 
-    def __init__(self, numbers: Ints, lookup: Lookup) -> None:
+    def __init__(self, numbers: Ints, lookup: Lookup, ordering: Ordering | None = None) -> None:
         super().__init__(len(numbers))
-        self.numbers, self._lookup = numbers, lookup
+        self.numbers, self._lookup, self._ordering = numbers, lookup, ordering
 
     def alike(self, elements: Sequence[int]) -> Self:
         """Further elements, by numbers that the function or matrix knows."""
-        return type(self)(np.asarray(elements, np.int64), self._lookup)
+        return type(self)(np.asarray(elements, np.int64), self._lookup, self._ordering)
+
+    def canonical_order(self) -> Ints:
+        return np.array(self._ordering(self.numbers.tolist())) if self._ordering else super().canonical_order()
 
     def _take(self, members: Ints) -> Self:
-        return type(self)(self.numbers[members], self._lookup)
+        return type(self)(self.numbers[members], self._lookup, self._ordering)
 
     def _classes(self) -> Ints:
         return renumber(self.numbers)[0]
