@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from mathilda.cluster import Count, Mode, find_clusters, function_space, string_space, vector_space
 from mathilda.cluster.choice import automatic_count
+from mathilda.cluster.choice.merging import merge_smallest
 from mathilda.cluster.measurements import CRITERIA
 from mathilda.cluster.method import Request
 
@@ -98,6 +99,26 @@ def test_crossing_clouds_have_no_valley_but_are_told_apart(rng):
     answer = find_clusters(vector_space(points))
     assert answer.method == "GaussianMixture"
     assert adjusted_rand_score(np.arange(600) // 300, answer.labels) > 0.85
+
+
+def test_given_their_count_crossing_clouds_are_still_told_apart(rng):
+    points = rng.normal(size=(600, 2)) * np.repeat([[10, 0.2], [0.2, 10]], 300, axis=0)
+    assert adjusted_rand_score(np.arange(600) // 300, labels(points, 2)) > 0.85
+
+
+def test_a_count_is_not_spent_on_strays(rng):
+    points, truth = clouds(rng, [[0, 0], [5, 0], [2, 5], [60, 60], [-60, 60], [60, -60]], [100] * 3 + [3] * 3)
+    assert adjusted_rand_score(truth[:300], labels(points, 3)[:300]) > 0.9
+
+
+def test_a_count_mostly_parts_moons_that_touch():
+    draws = [make_moons(300, noise=0.12, random_state=100 + seed) for seed in range(10)]
+    assert sum(adjusted_rand_score(truth, labels(points, 2)) > 0.9 for points, truth in draws) >= 8
+
+
+def test_the_smallest_group_merges_first_along_its_shortest_edge():
+    tree = vector_space([0, 1, 3, 10, 14, 19, 100]).tree
+    assert merge_smallest(tree).cut(2).tolist() == [0, 0, 0, 1, 1, 1, 1]
 
 
 def test_the_method_that_it_reports_gives_the_same_clusters(rng):

@@ -5,6 +5,7 @@ survey             the sample that stands for large data, and the way back from 
 terrain, chart     densities and links between neighbours; a few coordinates for any space
 groups, valleys    merged elements; the evidence for a valley between two groups
 merging            groups merged from the peaks down
+leakage            the judge among partitions with one count
 clouds             normal clouds, which overlap with no valley between them
 criteria           the choice under a criterion of the user's
 """

@@ -9,9 +9,9 @@ import numpy as np
 
 from mathilda.cluster.arrays import Ints
 from mathilda.cluster.choice.groups import Border, groups_of
-from mathilda.cluster.choice.terrain import Terrain
+from mathilda.cluster.choice.terrain import Links, Terrain
 from mathilda.cluster.choice.valleys import LEAST_WIDTH, evidence
-from mathilda.cluster.forest import components
+from mathilda.cluster.forest import Tree, components
 
 _DENSITY_WEIGHT, _SIZE_WEIGHT = 3.0, 0.7
 _REGROWTH = 1.25  # a valley is tested again once a side has grown by this factor, and at the end
@@ -39,16 +39,43 @@ def merge_peaks(terrain: Terrain) -> Merges:
     This is the scheme of Chazal, Guibas, Oudot and Skraba (2013), with a test in place of their threshold. Ties go to
     the earlier peaks. There are about n / 5 merges, each linear in the size of its groups.
     """
-    merger = _Merger(terrain)
+    merger = _Merger(terrain, terrain.links)
     accepted = sorted(merger.merge_within_valleys())
     count, near_misses = len(merger.groups), sum(sign > _NEAR_MISS for sign, _, _ in accepted)
     return Merges(*merger.tree([link for _, _, link in accepted] + merger.merge_the_rest()), count, near_misses)
 
 
 def merge_evenly(terrain: Terrain) -> Merges:
-    """Merge the same slopes with no test, small groups first, to cut data that have too few valleys."""
-    merger = _Merger(terrain)
+    """Merge the same slopes over the wide links with no test, small groups first, for data with too few valleys."""
+    merger = _Merger(terrain, terrain.wide_links)
     return Merges(*merger.tree(merger.merge_the_rest()), 1, 0)
+
+
+def merge_smallest(tree: Tree) -> Merges:
+    """Merge the smallest group along its shortest edge of the spanning tree, again and again, in time n log^2 n.
+
+    This is Genie (Gagolewski, Bartoszuk and Cena 2016) with no tolerance of inequality. Ties go to the earlier group.
+    """
+    ends = list(zip(tree.first.tolist(), tree.second.tolist()))
+    owners = list(range(len(ends) + 1))
+    members = [[element] for element in owners]
+    exits: list[list[int]] = [[] for _ in owners]
+    for edge, pair in enumerate(ends):
+        for end in pair:
+            exits[end].append(edge)
+    queue, order = [(1, group) for group in owners], list[int]()
+    while len(order) < len(ends):
+        size, lost = heapq.heappop(queue)
+        if size == len(members[lost]):
+            edge, *others = sorted(edge for edge in exits[lost] if owners[ends[edge][0]] != owners[ends[edge][1]])
+            (kept,) = {owners[end] for end in ends[edge]} - {lost}
+            for element in members[lost]:
+                owners[element] = kept
+            members[kept] += members[lost]
+            exits[kept] += others
+            heapq.heappush(queue, (len(members[kept]), kept))
+            order.append(edge)
+    return Merges(tree.first[order], tree.second[order], 1, 0)
 
 
 class _Order(NamedTuple):
@@ -62,12 +89,12 @@ class _Order(NamedTuple):
 class _Merger:
     """Groups, the borders between them, and a queue of those borders. A union keeps the number of its larger part."""
 
-    def __init__(self, terrain: Terrain) -> None:
+    def __init__(self, terrain: Terrain, links: Links) -> None:
         starts, ends, steps = terrain.uphill()
         slopes = components(len(terrain), starts, ends)
-        self.uphill, self.links = (starts, ends), terrain.links
+        self.uphill, self.links = (starts, ends), links
         self.groups = dict(enumerate(groups_of(terrain, slopes, np.bincount(starts, steps, len(terrain)))))
-        self.borders = _borders(terrain, slopes)
+        self.borders = _borders(terrain, links, slopes)
         self.order = _Order(_DENSITY_WEIGHT * terrain.dimension(terrain.growths.mean()), _SIZE_WEIGHT, 0.0)
         self.queue: list[tuple[float, int, int]] = []
 
@@ -138,9 +165,9 @@ class _Merger:
         return border.link
 
 
-def _borders(terrain: Terrain, slopes: Ints) -> list[dict[int, Border]]:
+def _borders(terrain: Terrain, graph: Links, slopes: Ints) -> list[dict[int, Border]]:
     """For each slope, its border with each neighbour. A crossing is as sparse as its ends, or as its length says."""
-    first, second, lengths, strengths = terrain.links
+    first, second, lengths, strengths = graph
     count = int(slopes.max()) + 1
     borders: list[dict[int, Border]] = [{} for _ in range(count)]
     pairs = np.minimum(slopes[first], slopes[second]) * count + np.maximum(slopes[first], slopes[second])

@@ -1,16 +1,18 @@
 """The choice among valleys and clouds."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from mathilda.cluster.choice.chart import has_coordinates
 from mathilda.cluster.choice.clouds import Clouds
 from mathilda.cluster.choice.criteria import best_under
-from mathilda.cluster.choice.merging import merge_evenly
+from mathilda.cluster.choice.leakage import leakage, settle
+from mathilda.cluster.choice.merging import merge_evenly, merge_smallest
 from mathilda.cluster.choice.survey import Survey, survey
-from mathilda.cluster.choice.terrain import Terrain
-from mathilda.cluster.choice.valleys import are_all_nearly_round, are_round
+from mathilda.cluster.choice.terrain import Links, Terrain
+from mathilda.cluster.choice.valleys import are_round
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Clustering, Mode, Request
 from mathilda.cluster.spaces.base import Space
@@ -19,7 +21,8 @@ VALLEYS, GAPS, MIXTURE, MEANS = "DensityValleys", "Agglomerate", "GaussianMixtur
 
 _MOST_SHAPELESS = 4  # distinct values that are too few to have a shape
 _BULK = 0.9  # one cluster with this share of the elements has only strays beside it
-_LEAKAGE_ALLOWED = 2.5  # a border that was drawn along the links' own weak spots is flattered by about this factor
+_STRAYS = 0.1  # of the mean size of a cluster
+_LEAKAGE_ALLOWED = 2  # a border that was drawn along the links' own weak spots is flattered by about this factor
 _RETRIED_VALLEYS = {"Speed": 0, None: 5, "Quality": 20}
 _COUNTS_TRIED = {"Speed": 6, None: 10, "Quality": 20}
 
@@ -37,7 +40,7 @@ def part_by_valleys(space: Space, request: Request) -> Clustering:
     """The clusters of two or more distinct elements by valleys alone, whatever their number and the criterion."""
     found, request = survey(space, request), replace(request, criterion=None)
     count = request.count.settle(lambda: found.merges.count)
-    answer = _with_count(found, request, count) if count <= found.merges.count else _finer_cut(found, count)
+    answer = _cleanest_cut(found, count) if _needs_rivals(found, count) else _with_count(found, request, count)
     return Clustering(answer.labels[found.leaders])
 
 
@@ -59,36 +62,57 @@ def _with_count(found: Survey, request: Request, count: int) -> Clustering:
         return valleys
     if request.criterion is not None:
         return best_under(request.criterion, terrain.space, [_rivals(found, request, count)])
-    if count > merges.count:
+    if _needs_rivals(found, count):
         return _beyond_valleys(found, request, count)
     clouds = Clouds(terrain, request)
     if request.goal == "Speed" or not clouds.can_fit(count) or not are_round(terrain, valleys.labels):
         return valleys
-    return _cleanest(terrain, count, valleys, Clustering(clouds.mixture(valleys.labels), VALLEYS))
+    return _cleanest(terrain, valleys, Clustering(clouds.mixture(valleys.labels), VALLEYS))
+
+
+def _needs_rivals(found: Survey, count: int) -> bool:
+    """Whether valleys part too few clusters, or so many that the clearest would spend the count on strays."""
+    if count >= found.merges.count:
+        return count > found.merges.count
+    sizes = np.bincount(found.merges.cut(count), found.terrain.masses)
+    return bool(sizes.min() < _STRAYS * sizes.mean())
 
 
 def _beyond_valleys(found: Survey, request: Request, count: int) -> Clustering:
-    """More clusters than valleys part: by fainter valleys, by narrow borders or by clouds, whichever leaks least."""
+    """Overlapping clouds if there are plainly so many; otherwise the cleanest of a cut and a model of clouds."""
+    if (hidden := _hidden_clouds(found, request)) and hidden.labels.max() + 1 == count:
+        return hidden
     terrain, clouds = found.terrain, Clouds(found.terrain, request)
-    cut = _finer_cut(found, count)
-    if not clouds.can_fit(count):
-        return _cleanest(terrain, count, cut, _means(found, clouds, count))
-    mixture = Clustering(clouds.mixture(cut.labels, clouds.means(count)), MIXTURE)
-    is_cloudy = mixture.labels.max() + 1 == count and _hidden_clouds(found, request) is not None
-    return mixture if is_cloudy else _cleanest(terrain, count, cut, mixture)
+    model = _means(found, clouds, count)
+    if clouds.can_fit(count):
+        model = Clustering(clouds.mixture(found.merges.cut(count), model.labels), MIXTURE)
+    settled = replace(model, labels=settle(terrain.wide_links, model.labels))
+    return _cleanest(terrain, _cleanest_cut(found, count), settled)
 
 
-def _finer_cut(found: Survey, count: int) -> Clustering:
-    cuts = found.merges.cut(count), merge_evenly(found.terrain).cut(count)
-    return Clustering(min(cuts, key=found.terrain.leakage), VALLEYS)
+def _cleanest_cut(found: Survey, count: int) -> Clustering:
+    """Clusters of any shape: by the clearest valleys, by narrow borders or by the spanning tree.
+
+    Wide links jump between thin curves that lie side by side, so a cut that is far cleaner on the near ones prevails.
+    """
+    terrain = found.terrain
+    near, wide = partial(leakage, terrain.links), partial(leakage, terrain.wide_links)
+    cuts = [merges.cut(count) for merges in (found.merges, merge_evenly(terrain), merge_smallest(terrain.space.tree))]
+    fine, broad = min(cuts, key=near), min((settle(terrain.wide_links, cut) for cut in cuts), key=wide)
+    return Clustering(fine if _LEAKAGE_ALLOWED * near(fine) < near(broad) else broad, VALLEYS)
 
 
-def _cleanest(terrain: Terrain, count: int, cut: Clustering, model: Clustering) -> Clustering:
-    """The partition that leaks less. A model's is given an allowance if its clusters are round."""
-    if model.labels.max() + 1 < count:
+def _cleanest(terrain: Terrain, cut: Clustering, model: Clustering) -> Clustering:
+    """The partition that leaks less. A model of round clusters has an allowance; any other must win on both graphs."""
+    if model.labels.max() < cut.labels.max():
         return cut
-    allowance = _LEAKAGE_ALLOWED if are_round(terrain, model.labels) else 1
-    return model if terrain.leakage(model.labels) <= allowance * terrain.leakage(cut.labels) else cut
+
+    def excess(links: Links) -> float:
+        return leakage(links, model.labels) / leakage(links, cut.labels)
+
+    if are_round(terrain, model.labels):
+        return model if excess(terrain.wide_links) <= _LEAKAGE_ALLOWED else cut
+    return model if max(excess(terrain.wide_links), excess(terrain.links)) <= 1 else cut
 
 
 def _shallow_valleys(found: Survey, request: Request) -> Clustering | None:
@@ -97,11 +121,11 @@ def _shallow_valleys(found: Survey, request: Request) -> Clustering | None:
     clouds = Clouds(terrain, request)
     for count in range(merges.count + 1, merges.count + 1 + min(merges.near_misses, _RETRIED_VALLEYS[request.goal])):
         cut = Clustering(merges.cut(count), VALLEYS)
-        if not (clouds.can_fit(count) and are_all_nearly_round(terrain, cut.labels)):
+        if not (clouds.can_fit(count) and are_round(terrain, cut.labels)):
             break
         if not clouds.is_better(cut.labels, merges.cut(count - 1)):
             break
-        if (chosen := _cleanest(terrain, count, cut, Clustering(clouds.mixture(cut.labels), MIXTURE))) is cut:
+        if (chosen := _cleanest(terrain, cut, Clustering(clouds.mixture(cut.labels), MIXTURE))) is cut:
             break
         answer = chosen
     return answer

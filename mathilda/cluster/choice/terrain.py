@@ -90,15 +90,23 @@ class Terrain:
 
     @cached_property
     def links(self) -> Links:
-        """Links to near neighbours, and the spanning tree's edges between the parts that those leave."""
-        first = np.repeat(np.arange(len(self)), self.degree)
-        second, lengths = self.neighbours[:, : self.degree].ravel(), self.lengths[:, : self.degree].ravel()
+        """Links to the nearest neighbours alone, which show narrow valleys."""
+        return self._links(self.degree, self.near_radii)
+
+    @cached_property
+    def wide_links(self) -> Links:
+        """Links to all the neighbours, too many for chance to leave a seam among them."""
+        return self._links(self.neighbours.shape[1], self.radii)
+
+    def _links(self, degree: int, scales: Floats) -> Links:
+        """Links to so many neighbours, and the spanning tree's edges between the parts that those leave."""
+        first = np.repeat(np.arange(len(self)), degree)
+        second, lengths = self.neighbours[:, :degree].ravel(), self.lengths[:, :degree].ravel()
         if (parts := components(len(self), first, second)).any():
             tree = self.space.tree
             bridges = parts[tree.first] != parts[tree.second]
             first, second = np.append(first, tree.first[bridges]), np.append(second, tree.second[bridges])
             lengths = np.append(lengths, np.maximum(tree.lengths[bridges] / self.unit, self._shortest))
-        scales = self.near_radii
         exponents = np.minimum(lengths / scales[first], 1e100) * np.minimum(lengths / scales[second], 1e100)
         return Links(first, second, lengths, np.exp(-np.minimum(exponents, _FAINT + np.log1p(exponents))))
 
@@ -134,13 +142,6 @@ class Terrain:
         places = allowed[starts].argmax(axis=1)
         order = np.argsort(lengths[starts, places], kind="stable")
         return starts[order], near[starts, places][order], lengths[starts, places][order]
-
-    def leakage(self, labels: Ints) -> float:
-        """The sum over clusters of the share of their links' strength that leaves them (Shi and Malik 2000)."""
-        first, second, _, strengths = self.links
-        ends, leaving = labels[np.append(first, second)], strengths * (labels[first] != labels[second])
-        totals = np.bincount(ends, np.tile(strengths, 2))
-        return float((np.bincount(ends, np.tile(leaving, 2)) / totals).sum())
 
 
 def _growths(lengths: Floats) -> Floats:

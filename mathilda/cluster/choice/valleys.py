@@ -31,11 +31,6 @@ def are_round(terrain: Terrain, labels: Ints) -> bool:
     return bool(np.median([group.roundness for group in groups_of(terrain, labels)]) >= _ROUND)
 
 
-def are_all_nearly_round(terrain: Terrain, labels: Ints) -> bool:
-    """Whether no cluster is a band, a curve or a scatter of noise."""
-    return all(group.roundness >= _NEARLY_ROUND for group in groups_of(terrain, labels))
-
-
 def evidence(a: Group, b: Group, border: Border) -> float:
     """The strongest sign of a valley between two groups, in time linear in their size, and mostly in the smaller's."""
     gap, fewest = _gap(a, b, border), min(a.mass, b.mass)
