@@ -58,6 +58,7 @@ _OPENED = frozenset({_SEQUENCE, _UNEVALUATED, LIST, S.Association, S.NDArray})
 _REARRANGES = FLAT | ORDERLESS
 _CONSTANTS = frozenset({TRUE, FALSE, NULL})
 _DATA_HEADS = frozenset({LIST, S.Rule, S.Missing})
+_MOST_MEMORY_REFUSALS = 3
 _clock = count(1)
 
 
@@ -75,6 +76,7 @@ class Evaluator:
         self.has_up_values = False
         self.analysed: dict[Hashable, Any] = {}
         self.scope = Scope(self)
+        self._memory_refusals = 0
         self._state: dict[Callable[[], Any], Any] = {}
         self._recursion_limit = self.definitions[symbol("$RecursionLimit")]
         self._iteration_limit = self.definitions[symbol("$IterationLimit")]
@@ -82,6 +84,7 @@ class Evaluator:
     def run(self, statement: Value) -> Value:
         """Evaluate a whole input. Only Abort, KeyboardInterrupt and SystemExit come out of it."""
         self.messages.shown.clear()
+        self._memory_refusals = 0
         try:
             return on_a_long_stack(self.evaluate, statement)
         except Return as signal:
@@ -311,10 +314,14 @@ class Evaluator:
         return result
 
     def _declined(self, head: Symbol, refusal: Decline | MemoryError) -> Value | None:
-        if isinstance(refusal, Decline):
-            self.message(head, refusal.tag, refusal.text)
-        else:
-            self.message(head, "nomem", str(refusal) or "The result would not fit in memory.")
+        """A program that keeps asking for too much memory is stopped, since its unevaluated calls grow as well."""
+        if not isinstance(refusal, Decline):
+            refusal = Decline("nomem", str(refusal) or "The result would not fit in memory.")
+        self.message(head, refusal.tag, refusal.text)
+        self._memory_refusals += refusal.tag == "nomem"
+        if self._memory_refusals > _MOST_MEMORY_REFUSALS and head is not S.General:
+            self._memory_refusals = 0
+            raise Runaway("MemoryLimit")
         return None
 
     def _apply_compound(self, head: Value, args: list[Value]) -> Value:

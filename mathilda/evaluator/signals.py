@@ -31,7 +31,7 @@ class Abort(Signal):
 
 
 class Runaway(Signal):
-    """A definition has passed a limit. This unwinds to the nearest `Check`, or else to the outermost user's call."""
+    """A program has passed a limit. This unwinds to the nearest `Check`, or else to the outermost user's call."""
 
     def __init__(self, limit: str) -> None:
         self.limit = limit

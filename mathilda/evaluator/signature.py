@@ -90,11 +90,18 @@ class Signature:
         return converted
 
     def _split(self, args: Sequence[Value]) -> tuple[Sequence[Value], dict[str, Value]]:
-        """Options are the rules at the end. Of two for one name, the first counts."""
+        """Options are the rules at the end. Of two for one name, the first counts.
+
+        Where there is room for an argument, a rule is one unless it names an option or, alone, could be a mistyped one.
+        """
         count, options = len(args), {}
-        while count > self.least and (rules := option_rules(args[count - 1])) is not None:
+        while count > self.least and not (self.rest_kind and is_list(args[count - 1])):
+            if (rules := option_rules(last := args[count - 1])) is None:
+                break
             may_be_argument = count <= self.most and not (rules and self.open_to_options)
-            if may_be_argument and not any(name in self.options or not quoted for name, _, quoted in rules):
+            if may_be_argument and not any(
+                name in self.options or not (quoted or is_list(last)) for name, _, quoted in rules
+            ):
                 break
             options.update({name: value for name, value, _ in reversed(rules)})
             count -= 1

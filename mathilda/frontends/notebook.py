@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 
+from mathilda.builtins.language.contexts import is_defined
 from mathilda.builtins.language.history import History
 from mathilda.builtins.language.information import help_text
 from mathilda.builtins.language.programs import statements
-from mathilda.builtins.language.symbols import is_defined, names
+from mathilda.builtins.language.symbols import names
 from mathilda.builtins.strings.forms import WRAPPERS, displayed
 from mathilda.evaluator import Evaluator
 from mathilda.evaluator.registry import BUILTINS

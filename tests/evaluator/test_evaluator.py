@@ -160,3 +160,7 @@ def test_a_package_keeps_its_private_names(tmp_path, monkeypatch):
     )
     run = Run('factor = 10\nNeeds["Tools`"]\n{twice[4], Tools`twice[5], factor, Tools`Private`factor}')
     assert run.text == "{8, 10, 10, 2}"
+
+
+def test_a_program_that_keeps_asking_for_too_much_is_stopped():
+    assert Run("While[True, Range[10^12]]").text == 'TerminatedEvaluation["MemoryLimit"]'

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mathilda.builtins.language.symbols import is_defined
+from mathilda.builtins.language.contexts import is_defined
 from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, declare
 from mathilda.expr import (

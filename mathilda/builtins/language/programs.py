@@ -5,45 +5,17 @@ from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
-from mathilda.builtins.language.symbols import is_defined
+from mathilda.builtins.language.contexts import BUILT_IN_PACKAGES, Contexts
 from mathilda.evaluator import A, Decline, Evaluator, builtin, declare_variable
-from mathilda.evaluator.registry import BUILTINS
-from mathilda.expr import FAILED, INERT, NULL, Expr, S, Symbol, Value, listed, one_or_many, symbol
+from mathilda.expr import FAILED, NULL, Expr, S, Symbol, Value, listed, one_or_many, symbol
 from mathilda.syntax import ParseError, parse, short_form
 
-_GLOBAL = "Global`"
-_BUILT_IN_PACKAGES = {"System`", _GLOBAL, "HierarchicalClustering`"}
 _INPUT_FILE_NAME = symbol("$InputFileName")
 
 declare_variable(__name__, "$InputFileName", "`$InputFileName` is the full name of the file that is being run.", "")
 declare_variable(
     __name__, "$ScriptCommandLine", "`$ScriptCommandLine` lists a script's name and arguments.", listed([])
 )
-
-
-class Contexts:
-    """A package's public names are ordinary ones. A name first met after `Begin` gets that context in front of it."""
-
-    def __init__(self) -> None:
-        self.open = [_GLOBAL]
-        self.packages = set(_BUILT_IN_PACKAGES)
-        self.public: set[Symbol] = set()
-
-    def resolved(self, ev: Evaluator, value: Value) -> Value:
-        if isinstance(value, Expr) and value.stamp != INERT:
-            return Expr(self.resolved(ev, value.head), [self.resolved(ev, arg) for arg in value.args])
-        if not isinstance(value, Symbol) or value in BUILTINS:
-            return value
-        current = self.open[-1]
-        context, tick, name = (current[:-1] * value.name.startswith("`") + value.name).rpartition("`")
-        if tick:
-            return symbol(name if context + tick in self.packages else context + tick + name)
-        if current in self.packages:
-            self.public |= {value} if current != _GLOBAL else set()
-            return value
-        in_package = any(each in self.packages for each in self.open[1:])
-        visible = value in self.public or (not in_package and is_defined(ev.definitions[value]))
-        return value if visible else symbol(current + name)
 
 
 def statements(ev: Evaluator, source: str, filename: str | None = None) -> Generator[Value, None, None]:
@@ -107,7 +79,7 @@ def get(ev: Evaluator, name: str) -> Value:
     >> Export["double.m", "double[x_] := 2 x", "Text"]; Get["double.m"]; double[4]
     8
     """
-    if name in _BUILT_IN_PACKAGES:
+    if name in BUILT_IN_PACKAGES:
         return NULL
     stem = name.rstrip("`").replace("`", "/")
     candidates = [f"{stem}.wl", f"{stem}.m"] if name.endswith("`") else [name]

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from mathilda.builtins.language.contexts import Contexts, is_defined
 from mathilda.builtins.language.places import Definable, unprotected
 from mathilda.builtins.language.scoping import attribute_bits
 from mathilda.builtins.language.targets import left_side
 from mathilda.evaluator import A, Decline, Evaluator, assigned, builtin, declare
-from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.registry import BUILTINS
 from mathilda.expr import (
     NULL,
@@ -90,30 +90,18 @@ def symbol_name(name: Symbol) -> str:
     return name.name.rpartition("`")[2]
 
 
-def is_defined(definition: Definition) -> bool:
-    held = (definition.value, definition.down, definition.sub, definition.up, definition.settings)
-    return any(each is not None for each in held) or bool(definition.attributes)
-
-
 @builtin("Names")
 def names(ev: Evaluator, pattern: str = "*") -> list[str]:
     """`Names["pattern"]` lists the builtins and defined symbols whose names match. `*` stands for any characters.
 
-    ``"Global`*"`` keeps to the program's own symbols, and ``"System`*"`` to the builtins.
+    ``"Global`*"`` keeps to the program's own symbols, ``"System`*"`` to the builtins, and ``"Pkg`*"`` to a package.
 
     >> Names["FixedPoint*"]
     {"FixedPoint", "FixedPointList"}
     """
-    own = {name for name, definition in ev.definitions.items() if name not in BUILTINS and is_defined(definition)}
-    pool = (
-        own
-        if pattern.startswith("Global`")
-        else set(BUILTINS)
-        if pattern.startswith("System`")
-        else own | set(BUILTINS)
-    )
-    pattern = pattern.removeprefix("Global`").removeprefix("System`")
-    return sorted(name.name for name in pool if fnmatchcase(name.name, pattern))
+    known = {name for name, definition in ev.definitions.items() if is_defined(definition)}.union(BUILTINS)
+    spelling = ev.state(Contexts).full_name if "`" in pattern else str
+    return sorted(name.name for name in known if fnmatchcase(spelling(name), pattern))
 
 
 def _symbols(ev: Evaluator, specifications: Sequence[Value]) -> Iterator[Symbol]:

@@ -1,0 +1,45 @@
+"""Which symbol a name stands for, among packages and their private parts."""
+
+from mathilda.evaluator import Evaluator
+from mathilda.evaluator.definitions import Definition
+from mathilda.evaluator.registry import BUILTINS
+from mathilda.expr import INERT, Expr, Symbol, Value, symbol
+
+_GLOBAL, _SYSTEM = "Global`", "System`"
+BUILT_IN_PACKAGES = {_SYSTEM, _GLOBAL, "HierarchicalClustering`"}
+
+
+class Contexts:
+    """A package's public names are ordinary ones. A name first met after `Begin` gets that context in front of it."""
+
+    def __init__(self) -> None:
+        self.open = [_GLOBAL]
+        self.packages = set(BUILT_IN_PACKAGES)
+        self.public: dict[Symbol, str] = {}
+
+    def resolved(self, ev: Evaluator, value: Value) -> Value:
+        if isinstance(value, Expr) and value.stamp != INERT:
+            return Expr(self.resolved(ev, value.head), [self.resolved(ev, arg) for arg in value.args])
+        if not isinstance(value, Symbol) or value in BUILTINS:
+            return value
+        current = self.open[-1]
+        context, tick, name = (current[:-1] * value.name.startswith("`") + value.name).rpartition("`")
+        if tick:
+            return symbol(name if context + tick in self.packages else context + tick + name)
+        if current in self.packages:
+            if current != _GLOBAL:
+                self.public.setdefault(value, current)
+            return value
+        in_package = any(each in self.packages for each in self.open[1:])
+        visible = value in self.public or (not in_package and is_defined(ev.definitions[value]))
+        return value if visible else symbol(current + name)
+
+    def full_name(self, name: Symbol) -> str:
+        if "`" in name.name:
+            return name.name
+        return (_SYSTEM if name in BUILTINS else self.public.get(name, _GLOBAL)) + name.name
+
+
+def is_defined(definition: Definition) -> bool:
+    held = (definition.value, definition.down, definition.sub, definition.up, definition.settings)
+    return any(each is not None for each in held) or bool(definition.attributes)
