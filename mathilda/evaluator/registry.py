@@ -29,7 +29,7 @@ class Builtin:
         self.assigned: Callable[..., Any] | None = None
         self.scalar: Callable[..., Value | None] | None = None
         self.vector: Callable[..., Any] | None = None
-        self.formula: Callable[[Value, Value], Value] | None = None
+        self.formula: Callable[[Value, Value], Value | None] | None = None
         self.operator: int | None = None
         self.final = False
 
@@ -68,7 +68,7 @@ def builtin(
     operator: int | None = None,
     scalar: Callable[..., Value | None] | None = None,
     vector: Callable[..., Any] | None = None,
-    formula: Callable[[Value, Value], Value] | None = None,
+    formula: Callable[[Value, Value], Value | None] | None = None,
     final: bool = False,
     doc: str | None = None,
 ) -> Callable[[F], F]:
@@ -77,7 +77,7 @@ def builtin(
     operator: where `x` goes when `name[a][x]` is called, as a Python index among the arguments.
     scalar: a shortcut on one or two arguments of any kind, tried first. It gives a finished value or None.
     vector: its twin for large lists, on NumPy arrays and real numbers. It gives an array or None.
-    formula: a shortcut on two symbols, numbers, sums, products or powers, tried next. It gives a finished value.
+    formula: a shortcut on two symbols, numbers, sums, products or powers, tried next. Its value is finished.
     final: the function does its own flattening and sorting, and its result needs no further evaluation.
     doc: stands in for the docstring, when one function serves a table of builtins.
     """

@@ -115,6 +115,7 @@ class RuleSet:
         self.ev = ev
         self.literals: dict[Hashable, Rule] = {}
         self.rules: list[Rule] = []
+        self._literal_heads: set[Value] = set()  # of first arguments, so that no other expression is hashed in vain
 
     def __iter__(self) -> Iterator[Rule]:
         yield from self.literals.values()
@@ -122,14 +123,14 @@ class RuleSet:
 
     def apply(self, args: list[Value]) -> Value | None:
         ev = self.ev
-        if self.literals:
+        head = args[0].head if args and type(args[0]) is not int and isinstance(args[0], Compound) else None
+        if self.literals and (head is None or head in self._literal_heads):
             name = args[0] if len(args) == 1 and type(args[0]) is int else _literal_key(args)
             if rule := self.literals.get(name):
                 body = rule.body
                 return (
                     body if type(body) in LITERALS else ev.evaluate(body) if _is_evaluated(body) else rule.apply(args)
                 )
-        head = args[0].head if args and isinstance(args[0], Compound) else None
         for rule in self.rules:
             if rule.generation != ev.generation:
                 rule.analyse()
@@ -142,6 +143,8 @@ class RuleSet:
         is_plain = isinstance(pattern, Expr) and (LITERALS.issuperset(map(type, pattern.args)) or is_literal(pattern))
         if is_plain and isinstance(pattern, Expr) and not is_guarded(body):
             self.literals[_literal_key(pattern.args)] = new
+            if pattern.args and isinstance(pattern.args[0], Compound):
+                self._literal_heads.add(pattern.args[0].head)
             return
         signature, rules = _signature(new), list(self.rules)
         for index, old in enumerate(rules):

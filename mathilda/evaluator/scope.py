@@ -125,6 +125,8 @@ class Scope:
             value = frame[place]
             if type(value) in LITERALS or (type(value) is Expr and value.stamp >= ev.epoch):
                 return value
+            if type(value) is Symbol:
+                return ev.value_of(value, ev.definitions[value])
             return ev.evaluate(value)
 
         return read

@@ -33,7 +33,8 @@ def shortcut_call(scope: Scope, head: Symbol, definition: Definition, args: Sequ
         elif left_head in _FORMULAS and right_head in _FORMULAS and formula and _is_untouched(ev, definition):
             if type(result := formula(a, b)) is Expr and not result.stamp:
                 result.stamp = ev.epoch
-            return result
+            if result is not None:
+                return result
         return ev.apply(ev.evaluate(head) if definition.value else head, [a, b])
 
     def unary(frame: Frame) -> Value:

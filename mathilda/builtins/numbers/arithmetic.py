@@ -63,7 +63,13 @@ def _quick_power(base: Any, exponent: Any) -> Any:
     return None
 
 
-@builtin("Power", A.NUMERIC | A.ONE_IDENTITY, scalar=_quick_power, vector=vectors.power, final=True)
+def _power_of_symbol(base: Value, exponent: Value) -> Value | None:
+    return algebra.power(base, exponent) if type(base) is Symbol and type(exponent) is int and exponent else None
+
+
+@builtin(
+    "Power", A.NUMERIC | A.ONE_IDENTITY, scalar=_quick_power, vector=vectors.power, formula=_power_of_symbol, final=True
+)
 def power(ev: Evaluator, base: Value, exponent: Value) -> Value:
     """`x^y` is a power. A fractional power is the principal root, so that of a negative number is complex.
 
