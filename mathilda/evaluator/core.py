@@ -314,14 +314,14 @@ class Evaluator:
         return result
 
     def _declined(self, head: Symbol, refusal: Decline | MemoryError) -> Value | None:
-        """A program that keeps asking for too much memory is stopped, since its unevaluated calls grow as well."""
+        """Unevaluated calls of a Flat head merge and go on growing, so it may run out of memory only a few times."""
         if not isinstance(refusal, Decline):
             refusal = Decline("nomem", str(refusal) or "The result would not fit in memory.")
         self.message(head, refusal.tag, refusal.text)
-        self._memory_refusals += refusal.tag == "nomem"
-        if self._memory_refusals > _MOST_MEMORY_REFUSALS and head is not S.General:
-            self._memory_refusals = 0
-            raise Runaway("MemoryLimit")
+        if refusal.tag == "nomem" and self.attributes_of(head) & FLAT:
+            self._memory_refusals += 1
+            if self._memory_refusals > _MOST_MEMORY_REFUSALS:
+                raise Runaway("MemoryLimit")
         return None
 
     def _apply_compound(self, head: Value, args: list[Value]) -> Value:

@@ -163,4 +163,5 @@ def test_a_package_keeps_its_private_names(tmp_path, monkeypatch):
 
 
 def test_a_program_that_keeps_asking_for_too_much_is_stopped():
-    assert Run("While[True, Range[10^12]]").text == 'TerminatedEvaluation["MemoryLimit"]'
+    run = Run('Nest[# <> # &, StringJoin[ConstantArray[StringRepeat["a", 10^7], 10^5]], 60]')
+    assert run.text == 'TerminatedEvaluation["MemoryLimit"]'

@@ -114,10 +114,10 @@ def _penalised_cuts(totals: Totals, penalty: float) -> Ints:
         previous[end], costs[end] = queue[head], _cost(totals, costs, queue[head], end) + penalty
         if end == size or not _beats(totals, costs, end, queue[tail], size):
             continue
-        reigns[head] = end + 1
+        reigns[head], won = end + 1, size
         while tail >= head and _beats(totals, costs, end, queue[tail], reigns[tail]):
-            tail -= 1
-        reigns[tail + 1] = end + 1 if tail < head else _first_win(totals, costs, end, queue[tail], reigns[tail])
+            won, tail = reigns[tail], tail - 1
+        reigns[tail + 1] = end + 1 if tail < head else _first_win(totals, costs, end, queue[tail], reigns[tail], won)
         tail += 1
         queue[tail] = end
     first, queue[size] = size, size
@@ -141,13 +141,15 @@ def _beats(totals: Totals, costs: Floats, cut: int, rival: int, end: int) -> boo
 
 
 @inline
-def _first_win(totals: Totals, costs: Floats, cut: int, rival: int, lost: int) -> int:
-    """The first end after `lost` at which a cut beats an earlier one, by doubling steps and then halving them."""
-    won, stride = len(costs) - 1, 1
+def _first_win(totals: Totals, costs: Floats, cut: int, rival: int, lost: int, won: int) -> int:
+    """The first end after `lost` at which a cut beats an earlier one, by doubling steps from each side in turn."""
+    stride = 1
     while won - lost > 1:
-        probe = min(lost + stride, (lost + won) // 2)
+        middle = (lost + won) // 2
+        probe = min(lost + stride, middle) if stride > 0 else max(won + stride, middle)
         if _beats(totals, costs, cut, rival, probe):
             won = probe
         else:
-            lost, stride = probe, 2 * stride
+            lost = probe
+        stride = -stride if stride > 0 else min(-2 * stride, won)
     return won
