@@ -7,6 +7,7 @@ from mathilda.expr import Array
 
 _SINGULAR = 0.1 / sys.float_info.epsilon
 _CONSISTENT = 1e-10
+_ASYMMETRY = 1e-15
 _DIGITS_TO_ORDER = 13
 
 
@@ -66,8 +67,14 @@ def fractional_power(matrix: Array, exponent: float) -> Array:
 
 
 def _is_hermitian(matrix: Array) -> bool:
-    """But for rounding, which a product such as a covariance matrix may have."""
-    return bool((abs(matrix - matrix.conj().T) <= 8 * sys.float_info.epsilon * abs(matrix)).all())
+    """Up to the rounding that a matrix product leaves in a covariance."""
+    scales = abs(matrix.diagonal()) ** 0.5
+    return bool((abs(matrix - matrix.conj().T) <= _ASYMMETRY * scales[:, None] * scales).all())
+
+
+def _real_if_possible(array: Array) -> Array:
+    """NumPy may give complex numbers for a real spectrum."""
+    return array if array.imag.any() else array.real.copy()
 
 
 def _precedence(values: Array) -> Array:
@@ -82,7 +89,7 @@ def eigenvalues(matrix: Array) -> Array:
     import numpy as np
 
     values = np.linalg.eigvalsh(matrix) if _is_hermitian(matrix) else np.linalg.eigvals(matrix)
-    return values[_precedence(values)]
+    return _real_if_possible(values[_precedence(values)])
 
 
 def eigensystem(matrix: Array) -> list[Array]:
@@ -90,7 +97,7 @@ def eigensystem(matrix: Array) -> list[Array]:
 
     values, vectors = np.linalg.eigh(matrix) if _is_hermitian(matrix) else np.linalg.eig(matrix)
     order = _precedence(values)
-    return [values[order], vectors.T[order]]
+    return [_real_if_possible(values[order]), _real_if_possible(vectors.T[order])]
 
 
 def spectral_norm(matrix: Array) -> Any:
