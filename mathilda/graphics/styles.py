@@ -112,6 +112,9 @@ def styled(style: Style, directives: Value) -> Style:
 
 
 def label_text(label: Value) -> str:
+    """Reals are cut to six digits, also as the coordinates of a point."""
+    if is_list(label) and float in map(type, label.args):
+        return "{" + ", ".join(map(label_text, label.args)) + "}"
     return f"{label:.6g}" if type(label) is float else output_form(label)
 
 

@@ -48,3 +48,8 @@ def test_a_crowd_of_points_is_stored_as_pixels():
     svg = image_bytes(Run("ListPlot[Range[30000]]").value, "svg")
     assert b"<image" in svg
     assert len(svg) < 200_000
+
+
+def test_a_point_as_a_label_has_six_digits():
+    picture = Run('ExportString[Dendrogram[{{1.23456789, 2.5}, {3.5, 4.5}}], "SVG"]').value
+    assert "{1.23457, 2.5}" in picture
