@@ -13,14 +13,14 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 def require_memory(size: float, purpose: str = "The result", remedy: str = "") -> None:
     """Decline unless that many bytes fit."""
-    if size > _ALWAYS_FITS and size > (budget := _budget()):
+    if size > _ALWAYS_FITS and size > memory_limit():
         amount = f"{size / 1e9:,.1f} GB" if size < 1e18 else "over a billion GB"
-        text = f"{purpose} needs {amount} of memory, and the limit is {budget / 1e9:,.1f} GB. {remedy}"
+        text = f"{purpose} needs {amount} of memory, and the limit is {memory_limit() / 1e9:,.1f} GB. {remedy}"
         raise Decline("nomem", text.rstrip())
 
 
 @cache
-def _budget() -> float:
+def memory_limit() -> float:
     """Half of what the process can have, which leaves room for the data and for a working copy."""
     if sys.platform == "win32":
         return 8e9

@@ -7,8 +7,8 @@ invariant tests follow from it. Code that methods share lives outside that folde
 
     engine, method, options   the entry point; what a method declares, gets and returns; kinds of suboption
     spaces/                   elements with a distance: `base.Space`, and `vectors.VectorSpace` for coordinates
-    metrics, formulas         the table of distances, and their arithmetic
-    search/                   the k-d tree and its walk, the BLAS filter, and the spanning-tree builders
+    metrics, formulas, blocks the table of distances, their arithmetic, and matrices of them
+    search/                   the k-d tree and its walk, the scan in high dimension, and the spanning-tree builders
     forest, gaps              trees, components and union-find; the gap rule
     kernels, threads          loops that Numba compiles when it pays; chunks on a thread pool
 

@@ -15,6 +15,7 @@ UNSIGNED_SQUARED, CANBERRA, BRAY_CURTIS, NORMALIZED_SQUARED, WARPING, HAMMING, B
 JACCARD, DICE, MATCHING, ROGERS_TANIMOTO, RUSSELL_RAO, SOKAL_SNEATH, YULE = range(10, 17)
 
 SPATIAL = (SQUARED, MANHATTAN, CHESSBOARD)  # these grow with the difference on each axis, so boxes bound them
+PARTIAL = (BRAY_CURTIS, NORMALIZED_SQUARED)  # these divide by a sum that may be 0
 _STRIPE = 512
 
 
@@ -40,13 +41,23 @@ def spatial_key(formula: int, left: Numbers, i: int, right: Numbers, j: int) -> 
 @kernel
 def any_key(formula: int, left: Numbers, i: int, right: Numbers, j: int) -> Any:
     """The key between left[i] and right[j] under any formula; infinite where the distance is undefined."""
+    return _warping(left[i], right[j]) if formula == WARPING else _axiswise_key(formula, left, i, right, j)
+
+
+@inline
+def _axiswise_key(formula: int, left: Numbers, i: int, right: Numbers, j: int) -> Any:
     if formula <= CHESSBOARD:
         return spatial_key(formula, left, i, right, j)
-    if formula == WARPING:
-        return _warping(left[i], right[j])
-    if formula >= JACCARD:
-        return _dissimilarity(formula, left[i], right[j])
-    return _from_sums(formula, left[i], right[j])
+    if formula < JACCARD:
+        return _from_sums(formula, left[i], right[j])
+    both, in_left, in_right = 0, 0, 0
+    for axis in range(left.shape[1]):
+        both, in_left, in_right = (
+            both + left[i, axis] * right[j, axis],
+            in_left + left[i, axis],
+            in_right + right[j, axis],
+        )
+    return _dissimilarity(formula, both, in_left - both, in_right - both, left.shape[1])
 
 
 @inline
@@ -79,28 +90,28 @@ def _from_sums(formula: int, u: Numbers, v: Numbers) -> Any:
 
 
 @inline
-def _dissimilarity(formula: int, u: Numbers, v: Numbers) -> Any:
-    """A Boolean formula, from the table of agreements between two rows of zeros and ones."""
-    both, only_u, only_v = 0, 0, 0
-    for axis in range(len(u)):
-        shared = u[axis] * v[axis]
-        both, only_u, only_v = both + shared, only_u + u[axis] - shared, only_v + v[axis] - shared
-    differing, size = only_u + only_v, len(u)
-    if differing == 0 or (formula == YULE and only_u * only_v == 0):
-        return 0
+def disagreement(formula: int, both: Any, only_u: Any, only_v: Any, size: int) -> tuple[Any, Any]:
+    """A Boolean formula as a part and a whole, from how many places are true in both vectors and in each alone."""
+    differing = only_u + only_v
     if formula == JACCARD:
-        return differing / (both + differing)
+        return differing, both + differing
     if formula == DICE:
-        return differing / (2 * both + differing)
+        return differing, 2 * both + differing
     if formula == MATCHING:
-        return differing / size
+        return differing, size
     if formula == ROGERS_TANIMOTO:
-        return 2 * differing / (size + differing)
+        return 2 * differing, size + differing
     if formula == RUSSELL_RAO:
-        return (size - both) / size
+        return size - both, size
     if formula == SOKAL_SNEATH:
-        return 2 * differing / (both + 2 * differing)
-    return 2 * only_u * only_v / (both * (size - both - differing) + only_u * only_v)
+        return 2 * differing, both + 2 * differing
+    return 2 * only_u * only_v, both * (size - both - differing) + only_u * only_v
+
+
+@inline
+def _dissimilarity(formula: int, both: Any, only_u: Any, only_v: Any, size: int) -> Any:
+    part, whole = disagreement(formula, both, only_u, only_v, size)
+    return part / whole if part != 0 and only_u + only_v != 0 else 0
 
 
 @kernel
@@ -128,17 +139,66 @@ def fill_paired(start: int, stop: int, formula: int, left: Numbers, right: Numbe
 def fill_block(start: int, stop: int, formula: int, left: Floats, right: Floats, keys: Floats) -> None:
     """keys[i, j] is the key between left[i] and right[j]."""
     for i in range(start, stop):
+        if formula != WARPING:
+            _fill_row(formula, left, i, right, keys)
+            continue
         for j in range(len(right)):
-            keys[i, j] = any_key(formula, left, i, right, j)
+            keys[i, j] = _warping(left[i], right[j])
 
 
-@kernel
-def fill_spatial_block(start: int, stop: int, formula: int, left: Floats, columns: Floats, keys: Floats) -> None:
-    """As `fill_block`, into zeros, with the right rows transposed so that many sums advance in one instruction."""
+@inline
+def _fill_row(formula: int, left: Floats, i: int, right: Floats, keys: Floats) -> None:
+    for j in range(len(right)):
+        keys[i, j] = _axiswise_key(formula, left, i, right, j)
+
+
+@inline
+def fill_boolean_block(
+    start: int, stop: int, formula: int, size: int, left_counts: Floats, right_counts: Floats, keys: Floats
+) -> None:
+    """As `fill_block`, from each row's count of truths, into keys that hold how many each pair shares."""
+    for i in range(start, stop):
+        row, count = keys[i], left_counts[i]
+        for j in range(len(row)):
+            row[j] = _dissimilarity(formula, row[j], count - row[j], right_counts[j] - row[j], size)
+
+
+@inline
+def fill_keys(formula: int, point: Numbers, columns: Numbers, first: int, keys: Numbers) -> None:
+    """keys[j] is the spatial key between the point and column first + j, many columns to an instruction.
+
+    Four axes go by in each pass, in their order, so that it rounds as `spatial_key` does.
+    """
+    for j in range(len(keys)):
+        keys[j] = 0
+    whole = len(point) - len(point) % 4
+    for axis in range(0, whole, 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        with_a, with_b = columns[axis, first:], columns[axis + 1, first:]
+        with_c, with_d = columns[axis + 2, first:], columns[axis + 3, first:]
+        for j in range(len(keys)):
+            key = accumulate(formula, accumulate(formula, keys[j], a - with_a[j]), b - with_b[j])
+            keys[j] = accumulate(formula, accumulate(formula, key, c - with_c[j]), d - with_d[j])
+    for axis in range(whole, len(point)):
+        a, with_a = point[axis], columns[axis, first:]
+        for j in range(len(keys)):
+            keys[j] = accumulate(formula, keys[j], a - with_a[j])
+
+
+@inline
+def fill_spatial_block(
+    start: int, stop: int, formula: int, exponent: float, left: Numbers, columns: Numbers, keys: Numbers
+) -> None:
+    """As `fill_block`, to a power. The right rows are transposed, and go by in stripes that stay in the cache."""
     for first in range(0, columns.shape[1], _STRIPE):
         for i in range(start, stop):
-            totals = keys[i, first : first + _STRIPE]
-            for axis in range(left.shape[1]):
-                here, others = left[i, axis], columns[axis, first : first + _STRIPE]
-                for j in range(len(totals)):
-                    totals[j] = accumulate(formula, totals[j], here - others[j])
+            fill_keys(formula, left[i], columns, first, keys[i, first : first + _STRIPE])
+            raise_keys(keys[i, first : first + _STRIPE], exponent)
+
+
+@inline
+def raise_keys(keys: Numbers, exponent: float) -> None:
+    """Raise keys to the power 1/2, 1 or 2."""
+    if exponent != 1:
+        for j in range(len(keys)):
+            keys[j] = keys[j] * keys[j] if exponent == 2 else np.sqrt(keys[j])

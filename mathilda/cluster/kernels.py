@@ -46,8 +46,7 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
 
 def run(function: Callable[P, R], work: float, /, *args: P.args, **kwargs: P.kwargs) -> R:
     """Call a kernel, with positional arguments only."""
-    result: R = _choose(function, work, args)(*args)
-    return result
+    return _choose(function, work, args)(*args)
 
 
 def run_chunks(
@@ -113,8 +112,7 @@ def _compile(function: Function, signature: str, args: tuple[object, ...]) -> Fu
     types = tuple(map(numba.typeof, args))
     with suppress(OSError):  # the code is ready before saving it can fail
         dispatcher.compile(types)
-    compiled: Function = dispatcher.get_overload(types)  # called directly, it does not work the types out again
-    return compiled
+    return dispatcher.get_overload(types)  # called directly, it does not work the types out again
 
 
 @cache

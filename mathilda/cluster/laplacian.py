@@ -59,8 +59,7 @@ class Spectrum:
             degrees = self.graph.sum(axis=1)[:, None]
             for _ in range(_SMOOTHING_STEPS):
                 fine = self.graph @ fine / degrees
-        labels: Ints = fine.argmax(axis=1)
-        return labels
+        return fine.argmax(axis=1)
 
 
 def _cells(graph: Graph, random: "np.random.Generator") -> Ints:
@@ -72,5 +71,4 @@ def _cells(graph: Graph, random: "np.random.Generator") -> Ints:
         return np.arange(size)
     seeds = np.sort(random.choice(size, _CELLS, replace=False))
     nearest = dijkstra(graph.power(-0.5), indices=seeds, min_only=True, return_predecessors=True)[2]
-    cells: Ints = np.searchsorted(seeds, nearest)
-    return cells
+    return np.searchsorted(seeds, nearest)

@@ -18,7 +18,7 @@ from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.constructors import vector_space
 from mathilda.cluster.spaces.given import GivenSpace
 from mathilda.cluster.spaces.vectors import VectorSpace
-from mathilda.cluster.threads import in_parallel, spans
+from mathilda.cluster.threads import spans
 from mathilda.memory import require_memory
 
 _BLOCK_ENTRIES = 2**19
@@ -39,8 +39,7 @@ class _Partition:
     def means(self, values: Floats) -> Floats:
         """Each cluster's weighted mean along the last axis, which runs over the elements."""
         weighted = values if self.size == len(self.space) else values * self.weights
-        means: Floats = np.add.reduceat(weighted, self.starts, axis=-1) / self.sizes
-        return means
+        return np.add.reduceat(weighted, self.starts, axis=-1) / self.sizes
 
     def by_blocks(self, summary: Callable[[Floats, Ints], Floats]) -> Floats:
         """`summary(lengths, labels)` of a few rows of the distance matrix at a time, joined: n^2 steps."""
@@ -49,9 +48,7 @@ class _Partition:
             return summary(self.space.subset(rows).lengths(self.space), self.labels[rows])
 
         blocks = spans(len(self.space), max(_BLOCK_ENTRIES // len(self.space), _LEAST_BLOCK_ROWS))
-        if isinstance(self.space, VectorSpace):
-            return np.concatenate(in_parallel(summarise, blocks))
-        return np.concatenate([summarise(rows) for rows in blocks])
+        return np.concatenate(self.space.each(summarise, blocks))
 
 
 class _Scatter(_Partition, ABC):
@@ -121,8 +118,7 @@ def silhouette(space: Space, labels: Ints) -> float:
         means[rows, own] = np.inf
         outside = means.min(axis=1)
         larger = np.maximum(inside, outside)
-        shares: Floats = np.divide(outside - inside, larger, out=np.zeros(len(own)), where=(sizes > 1) & (larger > 0))
-        return shares
+        return np.divide(outside - inside, larger, out=np.zeros(len(own)), where=(sizes > 1) & (larger > 0))
 
     return float(partition.weights @ partition.by_blocks(widths)) / partition.size if partition.count > 1 else math.nan
 

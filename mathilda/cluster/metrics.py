@@ -48,14 +48,12 @@ def _directions(rows: Floats) -> Floats:
     largest = np.abs(rows).max(axis=1, keepdims=True)
     refuse_rows(largest == 0, "undef", "is a zero vector, which has no cosine. Remove it or use EuclideanDistance.")
     scaled = rows / largest
-    directions: Floats = scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
-    return directions
+    return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
 
 
 def _centred(rows: Floats) -> Floats:
     shifted = rows - rows[:, :1]
-    centred: Floats = shifted - shifted.mean(axis=1, keepdims=True)
-    return centred
+    return shifted - shifted.mean(axis=1, keepdims=True)
 
 
 def _profiles(rows: Floats) -> Floats:

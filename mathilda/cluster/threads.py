@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_is_crowded = ContextVar("is_crowded", default=False)
 
 
 def thread_count() -> int:
@@ -31,19 +34,22 @@ def spans(size: int, step: int) -> list[slice]:
 def in_parallel(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """The results of a task that releases the interpreter lock, in the order of the items.
 
-    The calling thread takes items too, so an interrupt lands after one item at most, and tasks may nest.
+    The calling thread takes items too, so an interrupt lands after one item at most. Tasks may nest: once every
+    thread has one, the inner ones keep to their own.
     """
-    if len(items) < 2 or (threads := thread_count()) == 1:
+    if len(items) < 2 or _is_crowded.get() or (threads := thread_count()) == 1:
         return [task(item) for item in items]
     results: dict[int, R] = {}
     waiting, shared = iter(range(len(items))), [task]
 
     def work() -> None:
+        token = _is_crowded.set(len(items) >= threads)
         try:
             for position in waiting:
                 results[position] = shared[0](items[position])
         finally:
             deque(waiting, maxlen=0)
+            _is_crowded.reset(token)
 
     helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(min(threads, len(items)) - 1)]
     work()
@@ -56,8 +62,7 @@ def in_parallel(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def serial_blas() -> AbstractContextManager[object]:
     """A context in which NumPy's BLAS keeps to the calling thread, for matrix products inside `in_parallel`."""
-    context: AbstractContextManager[object] = _blas_controller().limit(limits=1, user_api="blas")
-    return context
+    return _blas_controller().limit(limits=1, user_api="blas")
 
 
 @cache

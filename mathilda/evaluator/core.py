@@ -106,15 +106,15 @@ class Evaluator:
 
     def evaluate(self, value: Any) -> Value:
         if type(value) in LITERALS:
-            return value  # type: ignore[no-any-return]
+            return value
         if isinstance(value, Symbol):
             return self.value_of(value, self.definitions[value])
         if value.stamp >= self.epoch or (value.stamp and self._still_evaluated(value)):
-            return value  # type: ignore[no-any-return]
+            return value
         if isinstance(value, Association):
             value = value.with_args([self.evaluate(item) for item in value.args])
             value.stamp = min(self.stamp_of(value.keys()), self.stamp_of(value.args))
-            return value  # type: ignore[no-any-return]
+            return value
         if value.head is LIST:
             if set(map(type, value.args)) <= LITERALS:
                 return Expr(LIST, value.args, INERT)
@@ -195,7 +195,7 @@ class Evaluator:
             return name
         if type(value) in LITERALS or (isinstance(value, Compound) and value.stamp >= self.epoch):
             return value
-        return self.nested(self.evaluate, value)  # type: ignore[no-any-return]
+        return self.nested(self.evaluate, value)
 
     def nested(self, step: Callable[[Any], Any], argument: Any) -> Any:
         """Take one step of a user's definition, under `$RecursionLimit`. A `Return` ends here."""
@@ -288,7 +288,7 @@ class Evaluator:
             for owner in dict.fromkeys(map(root_symbol, args)):
                 rules = owner and self.definitions[owner].up
                 if rules and (result := self.nested(rules.apply, [Expr(head, args)])) is not None:
-                    return result  # type: ignore[no-any-return]
+                    return result
         return None
 
     def _apply_builtin(self, head: Symbol, definition: Definition, builtin: Builtin, args: list[Value]) -> Value | None:
@@ -341,7 +341,7 @@ class Evaluator:
             if result is None and definition.builtin and isinstance(head, Compound) and head.head is owner:
                 result = self._apply_curried(owner, definition.builtin, head, bare)
         if type(result) is TailCall:
-            return self.nested(lambda tail: self.apply(tail.head, tail.args), result)  # type: ignore[no-any-return]
+            return self.nested(lambda tail: self.apply(tail.head, tail.args), result)
         return Expr(head, args, self.epoch) if result is None else result
 
     def _apply_curried(self, owner: Symbol, builtin: Builtin, head: Compound, args: list[Value]) -> Value | None:

@@ -149,7 +149,7 @@ def option_rules(value: Value) -> list[tuple[str, Value, bool]] | None:
 
 def _kind(annotation: Any) -> Kind | None:
     if get_origin(annotation) is Annotated:
-        return annotation.__metadata__[0]  # type: ignore[no-any-return]
+        return annotation.__metadata__[0]
     if get_origin(annotation) is Callable:
         return _FUNCTION
     members = get_args(annotation)

@@ -62,7 +62,7 @@ class Packed(Expr):
 
 def _unpack(array: Array) -> list[Value]:
     if array.ndim == 1:
-        return array.tolist()  # type: ignore[no-any-return]
+        return array.tolist()
     if array.ndim == 2 and array.shape[1] < _LEAST_PACKED:
         return [Expr(LIST, row, INERT) for row in array.tolist()]
     return [_machine_list(row) for row in array]
@@ -94,7 +94,7 @@ def _from_scalar(scalar: Any) -> Value:
         return Complex(scalar.real, scalar.imag) if finite else S.Indeterminate
     if type(scalar) is float and not math.isfinite(scalar):
         return S.Indeterminate if math.isnan(scalar) else INFINITY if scalar > 0 else NEGATIVE_INFINITY
-    return scalar  # type: ignore[no-any-return]
+    return scalar
 
 
 def worth_packing(size: int) -> bool:

@@ -85,7 +85,7 @@ def table_of(header: Sequence[Expr], columns: Sequence[Array]) -> Expr:
     if header or columns[0].dtype == object or len({column.dtype for column in columns}) > 1:
         return Columns(header, columns)
     matrix: Any = from_array(np.stack(columns, axis=1))
-    return matrix  # type: ignore[no-any-return]
+    return matrix
 
 
 def under_header(header: Value, table: Value) -> Expr | None:

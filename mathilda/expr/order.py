@@ -35,7 +35,7 @@ def sort_key(value: Any) -> list[Token]:
     if kind is Expr and (value.head is _PLUS or value.head is _TIMES or value.head is _POWER):
         if value.place is None:
             value.place = _term_key(value)
-        return value.place  # type: ignore[no-any-return]
+        return value.place
     if kind is int:
         return [(_NUMBER, value, 0, 0, True)]
     if isinstance(value, Symbol):

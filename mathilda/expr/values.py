@@ -198,7 +198,7 @@ def key(value: Value) -> Hashable:
 
 
 def unkey(hashed: Any) -> Value:
-    return hashed[0] if type(hashed) is tuple else hashed  # type: ignore[no-any-return]
+    return hashed[0] if type(hashed) is tuple else hashed
 
 
 def same(left: Value, right: Value) -> bool:

@@ -58,7 +58,7 @@ def times(*factors: Value) -> Value:
     if unusual:
         return _infinite_product(number, others)
     if not others or (number == 0 if type(number) is int else is_zero(number)):
-        return number  # type: ignore[no-any-return]
+        return number
     if has_roots := _has_roots(others):
         others = [piece for factor in others for piece in _root_apart(factor)]
     if len(others) > 1 and (merged := _like_bases_merged(others)) is not None:
@@ -75,11 +75,11 @@ def times(*factors: Value) -> Value:
 
 def power(base: Any, exponent: Any) -> Value:
     if type(exponent) is int and exponent == 1:
-        return base  # type: ignore[no-any-return]
+        return base
     if type(base) is Symbol and type(exponent) is int and exponent and base is not INDETERMINATE:
         return Expr(_POWER, (base, exponent))
     if base is INDETERMINATE or exponent is INDETERMINATE:
-        return INDETERMINATE  # type: ignore[no-any-return]
+        return INDETERMINATE
     if is_infinite(base) or is_infinite(exponent):
         result = _infinite_power(base, exponent)
     elif is_zero(base):
@@ -353,7 +353,7 @@ def _inexact_power(base: Any, exponent: Any) -> Value | None:
 
 def _power_of_number(base: Any, exponent: Value) -> Value | None:
     if type(exponent) is int:
-        return tower.integer_power(base, exponent)  # type: ignore[no-any-return]
+        return tower.integer_power(base, exponent)
     if type(exponent) is Fraction and type(base) in RATIONALS:
         number, roots = radicals.normal_form(1, [(base, exponent)])
         return _joined(_TIMES, number, 1, sorted((Expr(_POWER, root) for root in roots), key=sort_key))

@@ -30,7 +30,7 @@ class Formula(NamedTuple):
 def machine_power(base: Any, exponent: Any) -> float:
     """Squares, square roots and reciprocals are rounded correctly, which `pow` does not promise."""
     if exponent == 2:
-        return float(base) * base  # type: ignore[no-any-return]
+        return float(base) * base
     if exponent == 0.5:
         return math.sqrt(base)
     return 1 / float(base) if exponent == -1 else math.pow(base, exponent)

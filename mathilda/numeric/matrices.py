@@ -49,7 +49,7 @@ def _from_sympy(term: Any) -> Value:
     if term.is_Rational:
         return exact(Fraction(int(term.p), int(term.q)))
     if isinstance(term, _Unknown):
-        return term.value  # type: ignore[no-any-return]
+        return term.value
     head = _HEADS.get(term.func) or symbol(term.func.__name__.title())
     return _CONSTANTS.get(term) or Expr(head, list(map(_from_sympy, term.args)))
 
@@ -171,7 +171,7 @@ def spectral_norm(matrix: Matrix) -> Any:
 
 
 def _orthonormal(vectors: list[Matrix]) -> list[Matrix]:
-    return sympy.Matrix.orthogonalize(*vectors, normalize=True)  # type: ignore[no-any-return]
+    return sympy.Matrix.orthogonalize(*vectors, normalize=True)
 
 
 def singular_value_decomposition(matrix: Matrix) -> list[Matrix] | None:

@@ -114,7 +114,7 @@ def exact(number: Real) -> Exact:
 
 def complex_number(re: Any, im: Any) -> Number:
     if type(im) is int and im == 0:
-        return re  # type: ignore[no-any-return]
+        return re
     if float in (type(re), type(im)):
         return Complex(_real(operator.add, re, 0.0), _real(operator.add, im, 0.0))
     return Complex(re, im)
@@ -145,7 +145,7 @@ def _real(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Real:
         return _big(operation, a, b)
     if type(result) is float:
         return result if -LARGEST <= result <= LARGEST else _big(operation, a, b)
-    return result.numerator if result.denominator == 1 else result  # type: ignore[no-any-return]
+    return result.numerator if result.denominator == 1 else result
 
 
 def _big(operation: Callable[[Any, Any], Any], a: Real, b: Real) -> Real:

@@ -15,9 +15,9 @@ def kernel_mode(request, monkeypatch):
     return request.param
 
 
-@pytest.fixture(params=["all pairs", "k-d tree", "products"])
+@pytest.fixture(params=["all pairs", "k-d tree", "scan"])
 def search_mode(request, monkeypatch):
     """Run a test with each way of searching vectors, however few they are."""
     monkeypatch.setattr(vectors, "FEWEST_INDEXED", math.inf if request.param == "all pairs" else 2)
-    monkeypatch.setattr(vectors, "MOST_TREE_DIMENSIONS", 0 if request.param == "products" else math.inf)
+    monkeypatch.setattr(vectors, "MOST_TREE_DIMENSIONS", 0 if request.param == "scan" else math.inf)
     return request.param

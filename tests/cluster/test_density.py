@@ -13,7 +13,7 @@ from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
 
 from mathilda.cluster import Count, Decline, Mode, find_clusters, function_space, string_space, vector_space
-from mathilda.cluster.density import grid
+from mathilda.cluster.density import balls, grid, pairs, peaks
 from mathilda.cluster.density.bandwidth import estimate_bandwidth
 from mathilda.cluster.density.lattice import lattice_sums
 from mathilda.cluster.density.ranks import ranked_lengths
@@ -208,14 +208,41 @@ def test_density_peaks_follow_their_definition(search_mode, points, distance, ke
     assert halo.tolist() == [d <= density[border & (labels == c)].max(initial=-1) for d, c in zip(density, labels)]
 
 
-@pytest.mark.parametrize("dimension", [1, 2])
+@pytest.mark.parametrize("crowded", [0, math.inf])
+@pytest.mark.parametrize("kernel", ["Gaussian", "Flat"])
+@pytest.mark.parametrize("distance", ["Euclidean", "Chessboard", "Cosine", "Correlation", "Canberra"])
+def test_densities_by_tiles_and_by_tree(monkeypatch, search_mode, distance, kernel, crowded):
+    monkeypatch.setattr(pairs, "_SIDE", 16)
+    for module in (balls, peaks):
+        monkeypatch.setattr(module, "CROWDED", crowded)
+    points = np.random.default_rng(0).standard_t(2, (150, 4))
+    matrix = cdist(points, points, distance.lower().replace("chessboard", "chebyshev"))
+    radius = float(np.quantile(matrix, 0.03)) * 1.001
+    terms = np.exp(-((matrix / radius) ** 2)) if kernel == "Gaussian" else 1.0 * (matrix < radius)
+    np.fill_diagonal(terms, 0)
+    answer = solve(points, "DensityPeaks", f"{distance}Distance", Count(), radius, Kernel=kernel)
+    assert answer.properties["Density"] == pytest.approx(terms.sum(axis=1), rel=1e-9, abs=1e-300)
+
+
+@quick
+@given(samples(), distances, st.sampled_from([1, 2, 5, 200]))
+def test_dbscan_at_its_default_radius_is_dbscan_at_that_radius(search_mode, points, distance, least):
+    chosen = solve(points, "DBSCAN", distance, MinPoints=least)
+    again = solve(points, "DBSCAN", distance, radius=chosen.options.get(RADIUS), MinPoints=least)
+    assert chosen.labels.tolist() == again.labels.tolist()
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 3])
 def test_lattice_sums_match_plain_sums(dimension):
     rng = np.random.default_rng(dimension)
     points, weights = rng.standard_t(2, (12000, dimension)), rng.integers(1, 4, 12000).astype(float)
-    sums = lattice_sums(points, weights, 0.1)
+    width = 0.3 if dimension == 3 else 0.1
+    sums = lattice_sums(points, weights, width)
     done = np.flatnonzero(~np.isnan(sums))[::20]
     assert len(done) > 100
-    assert sums[done] == pytest.approx(np.exp(-cdist(points[done], points, "sqeuclidean") / 0.01) @ weights, rel=1e-12)
+    assert sums[done] == pytest.approx(
+        np.exp(-cdist(points[done], points, "sqeuclidean") / width**2) @ weights, rel=1e-12
+    )
 
 
 def test_density_peaks_default_radius_and_outliers():

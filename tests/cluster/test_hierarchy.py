@@ -6,7 +6,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
-from mathilda.cluster import Count, Mode, find_clusters, matrix_space, vector_space
+from mathilda import memory
+from mathilda.cluster import Count, Decline, Mode, find_clusters, matrix_space, vector_space
 from mathilda.cluster.hierarchy import rows
 from mathilda.cluster.hierarchy.chains import merge_by_chains
 from mathilda.cluster.hierarchy.exact import exact_heights
@@ -85,10 +86,22 @@ def test_squares_are_updated_as_given(name):
 
 
 @pytest.mark.parametrize("name", ["Complete", "Centroid"])
-def test_the_pool_of_rows_grows(name, monkeypatch):
-    monkeypatch.setattr(rows, "_FIRST_POOL_ENTRIES", 0)
-    points = sample(1, 60, 2)
-    assert_matches(build_hierarchy(vector_space(points), LINKAGES[name]), linkage(points, PEER_NAMES[name]))
+def test_rows_beyond_memory_are_declined(name, monkeypatch):
+    monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
+    for module in (memory, rows):
+        monkeypatch.setattr(module, "memory_limit", lambda: 8 * 300 * 40)
+    with pytest.raises(Decline, match="This linkage on 300 elements"):
+        build_hierarchy(vector_space(sample(1, 300, 2), "ManhattanDistance"), LINKAGES[name])
+
+
+@seeded
+@given(st.integers(0, 999), st.sampled_from([1e-30, 1, 1e30]), st.sampled_from([0, 1e2, 1e4]))
+def test_products_decide_nothing_under_ward(seed, unit, separation):
+    points = np.random.default_rng(seed).standard_t(2, size=(90, 30))
+    points[::2] += separation
+    points = np.concatenate([points, points[:9]]) * unit
+    found = build_hierarchy(vector_space(points), LINKAGES["Ward"])
+    assert found.heights / unit == pytest.approx(linkage(points, "ward")[:, 2] / unit)
 
 
 @seeded

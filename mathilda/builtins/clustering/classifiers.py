@@ -108,7 +108,7 @@ class Classifier:
         if "Mixture" in self.facts:
             points = queries.frame.elements(queries.coordinates)
             chances = mixture_of(self.facts["Mixture"]).probabilities(points)[:, : self.count]
-            return chances / chances.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+            return chances / chances.sum(axis=1, keepdims=True)
         if self.centres:
             lengths = queries.lengths(self.centres)
         else:
@@ -118,7 +118,7 @@ class Classifier:
             lengths = np.concatenate([np.minimum.reduceat(block[:, order], starts, axis=1) for _, block in blocks])
         nearest = lengths.min(axis=1, keepdims=True)
         weights = np.divide(nearest, lengths, out=np.ones_like(lengths), where=lengths > 0) ** 2
-        return weights / weights.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return weights / weights.sum(axis=1, keepdims=True)
 
 
 def method_as_chosen(answer: "Clustering") -> Value:

@@ -23,7 +23,7 @@ class Model(Expr):
 def model_of(ev: Evaluator, expr: Expr, make: Callable[[Evaluator, Association], T]) -> T:
     """The object behind a model, made again if the expression was typed or read from a file."""
     if isinstance(expr, Model):
-        return expr.working  # type: ignore[no-any-return]
+        return expr.working
     if expr.length != 1 or not isinstance(facts := expr.args[0], Association):
         raise Decline("invalid", f"This {expr.head} does not hold the association that it was made with.")
     return cached(ev, expr, lambda: make(ev, facts))

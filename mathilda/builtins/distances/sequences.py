@@ -90,7 +90,7 @@ def _warped(u: Sequence[Any], v: Sequence[Any], cost: Function, plus: Function, 
         for y, diagonal, straight in zip(v[1:], above, above[1:]):
             row.append(plus(cost(x, y), least(diagonal, straight, row[-1])))
         above = row
-    return above[-1]  # type: ignore[no-any-return]
+    return above[-1]
 
 
 def _warped_reals(u: Expr, v: Expr) -> Value | None:
@@ -103,7 +103,7 @@ def _warped_reals(u: Expr, v: Expr) -> Value | None:
     if any(row is None or row.ndim != 2 or row.dtype.kind != "f" for row in rows):
         return None
     total = kernels.run(formulas.any_key, u.length * v.length, formulas.WARPING, rows[0], 0, rows[1], 0)
-    return native_number(float(total))  # type: ignore[no-any-return]
+    return native_number(float(total))
 
 
 @builtin("WarpingDistance")

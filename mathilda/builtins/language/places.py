@@ -100,7 +100,7 @@ class Parts(Place):
         for step in self.path:
             container = claim_part(container, slots_of(container, step)[0], stamp, keep_packed=False)
         change(container)
-        return container  # type: ignore[no-any-return]
+        return container
 
     def _overwrite(self, value: Value) -> bool:
         """Store plain data in one cell of containers that are already the symbol's own, as they are in a loop."""

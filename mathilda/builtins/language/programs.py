@@ -89,7 +89,7 @@ def get(ev: Evaluator, name: str) -> Value:
     except Decline as decline:
         ev.message(S.Get, decline.tag, decline.text)
         return FAILED
-    return ev.nested(lambda text: _evaluated(ev, S.Get, text, str(path)), source)  # type: ignore[no-any-return]
+    return ev.nested(lambda text: _evaluated(ev, S.Get, text, str(path)), source)
 
 
 def _context(name: str) -> str:
@@ -134,7 +134,7 @@ def begin(ev: Evaluator, context: str) -> str:
     """
     contexts = ev.state(Contexts)
     contexts.open.append(whole := contexts.open[-1][:-1] * context.startswith("`") + _context(context))
-    return whole  # type: ignore[no-any-return]
+    return whole
 
 
 @builtin("End")
@@ -146,7 +146,7 @@ def end(ev: Evaluator) -> str:
     """
     if len(opened := ev.state(Contexts).open) == 1:
         raise Decline("noctx", "No context has been begun.")
-    return opened.pop()  # type: ignore[no-any-return]
+    return opened.pop()
 
 
 @builtin("EndPackage")

@@ -21,7 +21,7 @@ def eigenvalues(ev: Evaluator, matrix: Square, which: Value = S.All) -> Value:
     {{6, 1}, {-8.}}
     """
     chosen = stretch(matrix.length, which)
-    return in_radicals(computed(ev, "eigenvalues", matrix)).pick(chosen)  # type: ignore[no-any-return]
+    return in_radicals(computed(ev, "eigenvalues", matrix)).pick(chosen)
 
 
 @builtin("Eigensystem")
@@ -57,7 +57,7 @@ def singular_value_decomposition(ev: Evaluator, matrix: Matrix, which: Value | N
     shorter, longer = sorted((matrix.length, width(matrix)))
     if which is None:
         require_cells([longer, longer])
-        return in_radicals(computed(ev, "singular_value_decomposition", matrix))  # type: ignore[no-any-return]
+        return in_radicals(computed(ev, "singular_value_decomposition", matrix))
     kept = listed(range(1, shorter + 1)[stretch(shorter, which)])
     factors = in_radicals(computed(ev, "singular_value_decomposition", matrix, full=False))
     rows: list[Value] = [S.All, kept, S.All]

@@ -17,7 +17,7 @@ def pivots(matrix: Array) -> Array:
     from scipy.linalg import get_lapack_funcs
 
     factors, swaps, _ = get_lapack_funcs("getrf", [matrix])(matrix)
-    return np.where(swaps == np.arange(len(swaps)), 1, -1) * factors.diagonal()  # type: ignore[no-any-return]
+    return np.where(swaps == np.arange(len(swaps)), 1, -1) * factors.diagonal()
 
 
 def rank(matrix: Array, tolerance: float | None = None) -> Any:
@@ -63,7 +63,7 @@ def pseudo_inverse(matrix: Array, tolerance: float | None = None) -> Array:
 def fractional_power(matrix: Array, exponent: float) -> Array:
     from scipy.linalg import fractional_matrix_power
 
-    return fractional_matrix_power(matrix, exponent)  # type: ignore[no-any-return]
+    return fractional_matrix_power(matrix, exponent)
 
 
 def _is_hermitian(matrix: Array) -> bool:

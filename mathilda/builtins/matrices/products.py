@@ -147,7 +147,7 @@ def _short_norm(vector: Value) -> Value | None:
     if float not in kinds:
         return whole_root(sum(map(operator.mul, items, items)))
     try:
-        return native_number(math.hypot(*items))  # type: ignore[no-any-return]
+        return native_number(math.hypot(*items))
     except OverflowError:
         return None
 

@@ -52,7 +52,7 @@ def _value(digits: Sequence[Any], base: Value) -> Value:
     half = len(digits) // 2
     high, low = _value(digits[:-half], base), _value(digits[-half:], base)
     if type(high) is int and type(low) is int and type(base) is int:
-        return high * base**half + low  # type: ignore[no-any-return]
+        return high * base**half + low
     return algebra.plus(algebra.times(high, algebra.power(base, half)), low)
 
 

@@ -60,7 +60,7 @@ def _candidates(head: Symbol, choose: Callable[..., Any], values: Sequence[Any])
 def _extreme(head: Symbol, choose: Callable[..., Any], values: Sequence[Value]) -> Value:
     candidates = _candidates(head, choose, values)
     if candidates and PLAIN_REALS.issuperset(map(type, candidates)):
-        return choose(candidates)  # type: ignore[no-any-return]
+        return choose(candidates)
     direction = choose(-1, 1)
     best: Value = NEGATIVE_INFINITY if direction > 0 else INFINITY
     unordered = []

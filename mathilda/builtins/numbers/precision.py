@@ -78,7 +78,7 @@ def numerical(value: Value, precision: Value = S.MachinePrecision) -> Value:
 
     def convert_whole(part: Value) -> Value | None:
         if (number := convert(part)) is not None or not isinstance(part, Expr):
-            return number  # type: ignore[no-any-return]
+            return number
         if has_head(part, S.Power, 2) and (type(part.args[1]) is int or part.args[1] in (HALF, -HALF)):
             return call(S.Power, numerical(part.args[0], precision), part.args[1])
         return part if part.head in _KEPT_EXACT else None
@@ -123,7 +123,7 @@ def rationalize(value: Value, tolerance: Value | None = None) -> Value:
         if isinstance(number, Complex):
             return tower.complex_number(convert(number.re), convert(number.im))
         if not tower.is_inexact(number):
-            return number  # type: ignore[no-any-return]
+            return number
         x = Fraction(tower.exact(number))
         error = (
             Fraction(math.ulp(number)) / 2 if type(number) is float else Fraction(10) ** round(big.log_error(number))

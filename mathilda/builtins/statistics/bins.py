@@ -70,7 +70,7 @@ def _bin_numbers(column: Term, edges: list[Any]) -> list[int]:
     if type(column.value) is Packed and column.value.array.dtype.kind == "f":
         import numpy as np
 
-        return np.searchsorted(rounded, column.value.array, side="right").tolist()  # type: ignore[no-any-return]
+        return np.searchsorted(rounded, column.value.array, side="right").tolist()
 
     def bin_number(value: Value) -> int:
         if type(value) is float:

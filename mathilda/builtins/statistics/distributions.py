@@ -141,7 +141,7 @@ class Uniform(Distribution):
         import numpy as np
 
         low, high = np.array(_reals(self.low)), np.array(_reals(self.high))
-        return between(low, high, source.random((count, *low.shape)))  # type: ignore[no-any-return]
+        return between(low, high, source.random((count, *low.shape)))
 
     def density(self, point: Term) -> Term:
         if is_list(point.value) and (not self.is_box or all(map(is_list, point.value.args))):
@@ -192,7 +192,7 @@ class Multinormal(Distribution):
             raise refusal from None
 
     def draw(self, source: Generator, count: int) -> Array:
-        return source.standard_normal((count, self.dimension)) @ self._factor().T + _reals(self.centre)  # type: ignore[no-any-return]
+        return source.standard_normal((count, self.dimension)) @ self._factor().T + _reals(self.centre)
 
     def density(self, point: Term) -> Term:
         shape = shape_of(point.value) if is_list(point.value) else []

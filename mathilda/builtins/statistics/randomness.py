@@ -52,7 +52,7 @@ class _Stream:
 
 def generator(ev: Evaluator) -> Generator:
     """The generator that `SeedRandom` and `BlockRandom` govern."""
-    return ev.state(_Stream).generator  # type: ignore[no-any-return]
+    return ev.state(_Stream).generator
 
 
 def real_parameter(value: Value) -> float:
@@ -130,7 +130,7 @@ def random_real(ev: Evaluator, span: Value = 1.0, shape: Shape | None = None) ->
     low, high = _ends(span)
     low, high = real_parameter(low), real_parameter(high)
     if shape is None:
-        return between(low, high, generator(ev).random())  # type: ignore[no-any-return]
+        return between(low, high, generator(ev).random())
     return arranged(between(low, high, generator(ev).random(count_of(shape))), shape)
 
 
@@ -179,7 +179,7 @@ def _probabilities(weights: Value, count: int) -> Array:
     if sizes.shape != (count,) or (sizes < 0).any() or not sizes.any():
         raise Decline("wghtv", f"{short_form(weights)} should be a non-negative weight for each element, not all zero.")
     scaled = sizes / sizes.max()
-    return scaled / scaled.sum()  # type: ignore[no-any-return]
+    return scaled / scaled.sum()
 
 
 @builtin("RandomChoice")

@@ -72,7 +72,7 @@ def columns_of(rows: Expr) -> Compound | None:
         cells = [[row.entries[name] for name in first.entries] for row in items]
     else:
         raise Decline("rectt", f"The rows of {short_form(rows)} should all have the same length, or the same keys.")
-    return first.with_args([packed(Expr(S.List, column, rows.stamp)) for column in zip(*cells)])  # type: ignore[no-any-return]
+    return first.with_args([packed(Expr(S.List, column, rows.stamp)) for column in zip(*cells)])
 
 
 def variables_of(ev: Evaluator, rows: Expr) -> Term:

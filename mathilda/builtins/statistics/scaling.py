@@ -107,7 +107,7 @@ def _scores(centred: Array) -> Array:
 
     axes = np.linalg.svd(centred, full_matrices=False).Vh
     signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).round(12).argmax(axis=1)])
-    return centred @ (axes.T * signs) + 0.0  # type: ignore[no-any-return]
+    return centred @ (axes.T * signs) + 0.0
 
 
 def _leading(scores: Array, count: int) -> Value:

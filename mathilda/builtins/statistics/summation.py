@@ -86,7 +86,7 @@ def total_of(ev: Evaluator, terms: Expr) -> Value:
     if not terms.length:
         return 0
     if type(terms) is not Packed and (quick := native_total(terms.args)) is not None:
-        return quick  # type: ignore[no-any-return]
+        return quick
     if type(tight := packed(terms)) is Packed and (sums := array_total(tight.array)) is not None:
         return sums
     if len({term.length for term in terms.args if is_list(term)}) > 1:

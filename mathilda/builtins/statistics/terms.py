@@ -56,7 +56,7 @@ class Term:
         return self.under(S.Abs)
 
     def __len__(self) -> int:
-        return self.value.length  # type: ignore[no-any-return]
+        return self.value.length
 
     def __iter__(self) -> Iterator[Term]:
         return (Term(self.ev, item) for item in self.value.args)

@@ -4,7 +4,8 @@ Points are measured in a unit that makes 1 the least variance that a component m
 """
 
 import math
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from mathilda.memory import require_memory
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3  # of the log likelihood of a point
 _POINTS_PER_PARAMETER = 2
-_LEAST_MASS = 1e-3
+_LEAST_MASS, _LEAST_SHARE = 1e-3, 1e-20
+_STILL = 1e-9
+_FEWEST_SPARSE_AXES = 48
 _LEAST_VARIANCE_RATIO = 1e-14  # below this an eigenvalue is rounding error
 
 
@@ -43,9 +46,10 @@ def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
     """Step until the likelihood all but stops rising. A component that is left no points is dropped."""
     likelihood, negligible = -math.inf, _TOLERANCE * cloud.weights.sum()
     for _ in range(_MOST_STEPS):
-        former, (likelihood, mixture) = likelihood, _step(cloud, mixture)
-        if likelihood - former < negligible:
-            break
+        former, (likelihood, better) = likelihood, _step(cloud, mixture)
+        if better is mixture or likelihood - former < negligible:
+            return better
+        mixture = better
     return mixture
 
 
@@ -75,19 +79,42 @@ def likeliest(cloud: Cloud, mixture: Mixture) -> Ints:
 
 
 def _step(cloud: Cloud, mixture: Mixture) -> tuple[float, Mixture]:
-    """The log likelihood of a mixture, and a better mixture. Moments about the old means do not cancel."""
-
-    def moments(span: slice, offsets: Floats, shares: Floats, logs: Floats) -> tuple[Floats, ...]:
-        masses = shares * cloud.weights[span]
-        weighted = offsets * masses[:, None]
-        return logs @ cloud.weights[span], masses.sum(axis=1), weighted.sum(axis=2), weighted @ offsets.mT
-
-    parts = mixture.over_blocks(cloud.columns, moments)
-    likelihood, masses, firsts, seconds = (np.sum(terms, axis=0) if parts[1:] else terms[0] for terms in zip(*parts))
+    """The log likelihood of a mixture, and a better mixture; or the same, if no point has changed its allegiance."""
+    gather = _dense if len(cloud.columns) < _FEWEST_SPARSE_AXES else _sparse
+    likelihood, masses, firsts, seconds = gather(cloud, mixture)
     shifts = firsts / masses[:, None]
+    if np.abs(shifts).max() < _STILL and np.abs(masses - mixture.weights * masses.sum()).max() < _STILL:
+        return likelihood, mixture
     covariances = seconds / masses[:, None, None] - shifts[:, :, None] * shifts[:, None]
     kept = masses > _LEAST_MASS
-    return float(likelihood), _floored(masses[kept], (mixture.means + shifts)[kept], covariances[kept])
+    return likelihood, _floored(masses[kept], (mixture.means + shifts)[kept], covariances[kept])
+
+
+def _moments(offsets: Floats, masses: Floats) -> tuple[Floats, Floats, Floats]:
+    """Those of order 0, 1 and 2, for one component or a stack. Taken about the old means, they do not cancel."""
+    weighted = offsets * masses[..., None, :]
+    return masses.sum(axis=-1), weighted.sum(axis=-1), weighted @ offsets.mT
+
+
+def _dense(cloud: Cloud, mixture: Mixture) -> list[Any]:
+    """The log likelihood and each component's moments."""
+
+    def terms(span: slice, offsets: Floats, shares: Floats, logs: Floats) -> tuple[Floats, ...]:
+        return logs @ cloud.weights[span], *_moments(offsets, shares * cloud.weights[span])
+
+    return [reduce(np.add, each) for each in zip(*mixture.over_blocks(cloud.columns, terms))]
+
+
+def _sparse(cloud: Cloud, mixture: Mixture) -> list[Any]:
+    """The same from the points in which each component has a share, which in high dimension are few."""
+    parts = mixture.over_blocks(cloud.columns, lambda span, offsets, shares, logs: (shares, logs))
+    shares, logs = (np.concatenate(each, axis=-1) for each in zip(*parts))
+
+    def moments(mean: Floats, masses: Floats) -> tuple[Floats, ...]:
+        held = np.flatnonzero(masses >= _LEAST_SHARE * masses.max())
+        return _moments(cloud.columns[:, held] - mean[:, None], masses[held])
+
+    return [logs @ cloud.weights, *map(np.array, zip(*map(moments, mixture.means, shares * cloud.weights)))]
 
 
 def _floored(masses: Floats, means: Floats, covariances: Floats) -> Mixture:

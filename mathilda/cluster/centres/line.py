@@ -59,8 +59,7 @@ def _drawn_together(values: Floats, weights: Ints, count: int) -> Floats:
         too_wide = np.sqrt(np.add.reduceat(weights, starts) @ np.square(widths)) or gaps.min(where=gaps > 0, initial=1)
         if gaps.max() > too_wide:
             values = np.append(0, np.cumsum(np.minimum(gaps, too_wide)))
-    centred: Floats = values - values[len(values) // 2]
-    return centred
+    return values - values[len(values) // 2]
 
 
 def _best_cuts(totals: Totals, count: int) -> Cuts:
@@ -131,8 +130,7 @@ def _penalised_cuts(totals: Totals, penalty: float) -> Ints:
 def _cost(totals: Totals, costs: Floats, cut: int, end: int) -> float:
     """The cost up to `end` with the last cut at `cut`, less the sum of the squared values, which all rivals share."""
     total = totals.sums[end] - totals.sums[cut]
-    cost: float = costs[cut] - total * total / (totals.masses[end] - totals.masses[cut])
-    return cost
+    return costs[cut] - total * total / (totals.masses[end] - totals.masses[cut])
 
 
 @inline

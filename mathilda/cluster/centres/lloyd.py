@@ -126,8 +126,7 @@ class Lloyd:
 def means_of(space: VectorSpace, labels: Ints) -> Floats:
     """The coordinates of each cluster's weighted mean."""
     totals = [np.bincount(labels, space.weights * column) for column in space.coordinates.T]
-    means: Floats = np.column_stack(totals) / np.bincount(labels, space.weights)[:, None]
-    return means
+    return np.column_stack(totals) / np.bincount(labels, space.weights)[:, None]
 
 
 def _points_at(space: VectorSpace, centres: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.sampling import coreset
 from mathilda.cluster.centres.seeding import seeds
-from mathilda.cluster.kernels import inline, kernel, run
+from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.spaces.base import Space
 
 _ALWAYS_IN_MATRIX, _MOST_IN_MATRIX = 1500, 5000
@@ -23,6 +23,9 @@ _REFERENCES = 64
 _CENTRAL_SHARE, _COSTLY_SHARE = 0.002, 0.01
 _MOST_ROUNDS, _PATIENCE, _LEAST_GAIN = 40, 3, 3e-4
 _LEAST_SWAP_GAIN = 1e-12
+# Of a cluster: its size, and what it would lose by going to the runners-up. Of a candidate: the same two for the
+# members that it does not reach, and what the others would lose by going to it.
+_SIZE, _REMOVAL, _UNREACHED, _UNREACHED_LOSS, _LOSS, _TALLIES = range(6)
 
 
 class Medoids(NamedTuple):
@@ -34,6 +37,7 @@ class Medoids(NamedTuple):
     labels: Ints
     least: Floats
     runner_up: Floats
+    tallies: Floats  # a row for each medoid: see _SIZE and the names beside it
 
     @property
     def cost(self) -> float:
@@ -108,8 +112,7 @@ def _promise(space: Space, medoids: Medoids, rng: np.random.Generator) -> Floats
     ranks = np.empty(len(order))
     ranks[order] = np.arange(1, len(order) + 1) - starts[labels[order]]
     costliness = medoids.weights * medoids.least / medoids.cost * len(order)
-    promise: Floats = (1 + _CENTRAL_SHARE * sizes[labels]) / ranks + _COSTLY_SHARE * costliness
-    return promise
+    return (1 + _CENTRAL_SHARE * sizes[labels]) / ranks + _COSTLY_SHARE * costliness
 
 
 def _offer(space: Space, candidates: Ints, medoids: Medoids) -> None:
@@ -120,7 +123,8 @@ def _offer(space: Space, candidates: Ints, medoids: Medoids) -> None:
 def _medoids(members: Ints, lengths: Floats, weights: Ints) -> Medoids:
     size = len(weights)
     table = np.ascontiguousarray(lengths.T)
-    medoids = Medoids(members.copy(), table, weights, np.empty(size, np.int64), np.empty(size), np.empty(size))
+    ranks = np.empty(size, np.int64), np.empty(size), np.empty(size)
+    medoids = Medoids(members.copy(), table, weights, *ranks, np.empty((len(members), _TALLIES)))
     run(_rank_all, table.size, medoids)
     return medoids
 
@@ -129,6 +133,17 @@ def _medoids(members: Ints, lengths: Floats, weights: Ints) -> Medoids:
 def _rank_all(medoids: Medoids) -> None:
     for element in range(len(medoids.labels)):
         _rank(element, medoids)
+    _tally(medoids)
+
+
+@inline
+def _tally(medoids: Medoids) -> None:
+    _, _, weights, labels, least, runner_up, tallies = medoids
+    for place in range(len(tallies)):
+        tallies[place, _SIZE] = tallies[place, _REMOVAL] = 0
+    for element in range(len(labels)):
+        tallies[labels[element], _SIZE] += 1
+        tallies[labels[element], _REMOVAL] += weights[element] * (runner_up[element] - least[element])
 
 
 @inline
@@ -141,43 +156,57 @@ def _rank(element: int, medoids: Medoids) -> None:
     medoids.labels[element], medoids.least[element], medoids.runner_up[element] = label, least, runner_up
 
 
-@kernel
+@inline
 def _swap_until_still(turns: Ints, matrix: Floats, medoids: Medoids) -> None:
-    losses, turn, idle = np.empty(len(medoids.members)), 0, 0
+    turn, idle = 0, 0
     while idle < len(turns):
         candidate = turns[turn % len(turns)]
-        idle = 1 if _try_swap(candidate, matrix[candidate], medoids, losses) else idle + 1
+        idle = 1 if _try_swap(candidate, matrix[candidate], medoids) else idle + 1
         turn += 1
 
 
-@kernel
+@inline
 def _swap_each(candidates: Ints, block: Floats, medoids: Medoids) -> None:
-    losses = np.empty(len(medoids.members))
     for row in range(len(candidates)):
-        _try_swap(candidates[row], block[row], medoids, losses)
+        _try_swap(candidates[row], block[row], medoids)
 
 
 @inline
-def _try_swap(candidate: int, lengths: Floats, medoids: Medoids, losses: Floats) -> bool:
+def _try_swap(candidate: int, lengths: Floats, medoids: Medoids) -> bool:
     """Put the candidate in place of the medoid that would then be missed least, if that gains."""
-    members, _, weights, labels, least, runner_up = medoids
-    for place in range(len(losses)):
+    members, table, _, _, _, runner_up, tallies = medoids
+    gain, spared, least_loss = _weigh_candidate(lengths, medoids), 0, np.inf
+    for place in range(len(members)):
         if members[place] == candidate:
             return False
-        losses[place] = 0.0
-    gain = 0.0
-    for element in range(len(lengths)):
-        kept = min(lengths[element], least[element])
-        gain += weights[element] * (least[element] - kept)
-        losses[labels[element]] += weights[element] * (min(lengths[element], runner_up[element]) - kept)
-    spared = 0
-    for place in range(len(losses)):
-        spared = place if losses[place] < losses[spared] else spared
-    if losses[spared] >= gain * (1 - _LEAST_SWAP_GAIN):
+        loss = tallies[place, _LOSS] + (tallies[place, _UNREACHED_LOSS] if tallies[place, _UNREACHED] else 0)
+        if loss < least_loss:
+            spared, least_loss = place, loss
+    if least_loss >= gain * (1 - _LEAST_SWAP_GAIN):
         return False
     members[spared] = candidate
     for element in range(len(lengths)):
-        former, medoids.lengths[element, spared] = medoids.lengths[element, spared], lengths[element]
+        former, table[element, spared] = table[element, spared], lengths[element]
         if min(former, lengths[element]) <= runner_up[element]:
             _rank(element, medoids)
+    _tally(medoids)
     return True
+
+
+@inline
+def _weigh_candidate(lengths: Floats, medoids: Medoids) -> float:
+    """Tally the losses, and return the gain. A candidate reaches the elements that prefer it to their runner-up."""
+    _, _, weights, labels, least, runner_up, tallies = medoids
+    for place in range(len(tallies)):
+        tally = tallies[place]
+        tally[_UNREACHED], tally[_LOSS] = tally[_SIZE], 0
+        tally[_UNREACHED_LOSS] = tally[_REMOVAL] * (1 + _LEAST_SWAP_GAIN)  # so that cancellation gains nothing
+    gain = 0.0
+    for element in range(len(lengths)):
+        if lengths[element] < runner_up[element]:
+            tally, kept = tallies[labels[element]], min(lengths[element], least[element])
+            gain += weights[element] * (least[element] - kept)
+            tally[_LOSS] += weights[element] * (lengths[element] - kept)
+            tally[_UNREACHED] -= 1
+            tally[_UNREACHED_LOSS] -= weights[element] * (runner_up[element] - least[element])
+    return gain

@@ -52,13 +52,13 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     units = _least_deviations(plain, _deviations(space))
     whole, part = _cloud(space, units), _cloud(drawn, units)
     normal = em.from_labels(whole, np.zeros(len(space), np.int64))
-    views = [plain, _whitened(part, normal)] if space.dimension > 1 else [plain]
+    views = [plain, _whitened(part, normal)] if 1 < space.dimension**2 <= max(len(drawn), _FEWEST_SAMPLED) else [plain]
 
     def fit(components: int) -> Mixture:
         if components == 1:
             return normal
         starts = [em.from_labels(part, k_means(view, components, request.random()).labels) for view in views]
-        return em.converge(part, min(starts, key=partial(em.information, part)))
+        return em.converge(part, min(starts, key=partial(em.information, part)) if starts[1:] else starts[0])
 
     most = min(len(drawn), max(1, int(space.weights.sum()) // (space.dimension + 1)))
     most = min(most, request.options.get(MAX_COMPONENTS.name) or most)
@@ -132,8 +132,7 @@ def _least_deviations(space: VectorSpace, deviations: Floats) -> Floats:
 def _deviations(space: VectorSpace) -> Floats:
     offsets = space.coordinates - space.coordinates[0]
     offsets -= np.average(offsets, axis=0, weights=space.weights)
-    deviations: Floats = np.sqrt(np.average(np.square(offsets), axis=0, weights=space.weights))
-    return deviations
+    return np.sqrt(np.average(np.square(offsets), axis=0, weights=space.weights))
 
 
 def _cloud(space: VectorSpace, units: Floats) -> em.Cloud:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers
-from mathilda.cluster.formulas import SQUARED, accumulate
+from mathilda.cluster.formulas import SQUARED, fill_keys
 from mathilda.cluster.kernels import inline, kernel
 
 _TILE = 160  # not a power of two, which would make the rows of a tile contend for the same cache sets
@@ -23,26 +23,6 @@ class Bounds(NamedTuple):
 def norm_of(formula: int, key: float) -> float:
     """The norm, for which the triangle inequality holds, that a spatial key stands for."""
     return np.sqrt(key) if formula == SQUARED else key
-
-
-@inline
-def fill_keys(formula: int, centre: Floats, columns: Floats, keys: Floats) -> None:
-    """keys[j] is the spatial key between the centre and column j, summed in the order of the axes."""
-    for j in range(len(keys)):
-        keys[j] = 0.0
-    for pair in range(len(centre) // 2):
-        first, second, firsts, seconds = (
-            centre[2 * pair],
-            centre[2 * pair + 1],
-            columns[2 * pair],
-            columns[2 * pair + 1],
-        )
-        for j in range(len(keys)):
-            keys[j] = accumulate(formula, accumulate(formula, keys[j], first - firsts[j]), second - seconds[j])
-    if len(centre) % 2:
-        last, lasts = centre[-1], columns[-1]
-        for j in range(len(keys)):
-            keys[j] = accumulate(formula, keys[j], last - lasts[j])
 
 
 @inline
@@ -86,7 +66,7 @@ def _measure_tile(
         for axis in range(len(point)):
             columns[axis, j] = point[axis]
     for centre in range(len(centres)):
-        fill_keys(formula, centres[centre], columns, keys)
+        fill_keys(formula, centres[centre], columns, 0, keys)
         rank_centre(centre, keys, labels, least, runner_up)
     for j in range(len(rows)):
         bounds.labels[rows[j]] = labels[j]

@@ -79,7 +79,7 @@ class Mixture:
         def apply(span: slice) -> R:
             offsets = columns[:, span] - self.means[:, :, None]
             with np.errstate(over="ignore", invalid="ignore"):
-                whitened = self.inverse_roots @ offsets if len(columns) > 1 else self.inverse_roots * offsets
+                whitened = self._whitened(offsets)
                 squares = np.fmin(np.einsum("cij,cij->cj", whitened, whitened), _FARTHEST**2)
             logs = log_peaks[:, None] - squares / 2
             greatest = logs.max(axis=0)
@@ -92,6 +92,12 @@ class Mixture:
             return [apply(blocks[0])]
         with serial_blas():
             return in_parallel(apply, blocks)
+
+    def _whitened(self, offsets: Floats) -> Floats:
+        """Where the components share one root, the points are multiplied by it once."""
+        if len(self.inverse_roots) == 1 < len(self.means):
+            return self.inverse_roots @ offsets[0] - self.inverse_roots @ (self.means - self.means[0])[:, :, None]
+        return self.inverse_roots @ offsets if offsets.shape[1] > 1 else self.inverse_roots * offsets
 
     def _columns(self, points: Any) -> Floats:
         rows, dimension = as_rows(points).astype(np.float64), self.means.shape[1]

@@ -82,8 +82,7 @@ class Subsets:
             yield rows.start << half, left[rows] @ right
 
     def _pair_sums(self, members: Floats) -> Floats:
-        sums: Floats = np.vecdot(members @ self.pairs, members) / 2
-        return sums
+        return np.vecdot(members @ self.pairs, members) / 2
 
 
 def _members(masks: Ints, size: int) -> Floats:

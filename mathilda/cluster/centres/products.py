@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from mathilda.cluster.arrays import Floats, Ints
+from mathilda.cluster.arrays import Floats, Ints, Singles
 from mathilda.cluster.centres.nearest import Bounds, rank_centre
 from mathilda.cluster.kernels import inline, kernel, run
-from mathilda.cluster.search.product_index import Singles
 from mathilda.cluster.threads import in_parallel, serial_blas, spans
 
 _TILE_ENTRIES = 2**18

@@ -7,8 +7,8 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.centres.nearest import fill_keys
 from mathilda.cluster.centres.sampling import S
+from mathilda.cluster.formulas import fill_keys
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import ELEMENTS, Kind, Option, one_of
@@ -99,7 +99,7 @@ def _seed_greedily(
                 nearest[j], running[j] = kept[j] if place else np.inf, total
             for draw in range(draws.shape[2] if place else 1):
                 candidate = _first_above(running, total * draws[attempt, place, draw])
-                fill_keys(formula, points[candidate], columns, trial)
+                fill_keys(formula, points[candidate], columns, 0, trial)
                 cost = _cost_with(trial, nearest, weights)
                 if cost < least * (1 - 1e-12):
                     least, chosen[attempt, place], kept, trial = cost, candidate, trial, kept

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.centres.nearest import fill_keys, rank_centre
+from mathilda.cluster.centres.nearest import rank_centre
+from mathilda.cluster.formulas import fill_keys
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.spaces.vectors import VectorSpace
 
@@ -46,7 +47,7 @@ def _run_all(
         centres, assigned, cost = starts[attempt], labels[attempt], np.inf
         for step in range(most_steps + 1):
             for centre in range(len(centres)):
-                fill_keys(formula, centres[centre], columns, keys)
+                fill_keys(formula, centres[centre], columns, 0, keys)
                 rank_centre(centre, keys, assigned, least, runner_up)
             former, cost = cost, _weigh(weights, assigned, least, masses)
             if cost == former or cost == np.inf or step == most_steps:

@@ -38,8 +38,7 @@ def remainders(space: Space, points: Floats) -> Floats:
     if not (isinstance(space, VectorSpace) and has_coordinates(space) and space.dimension > points.shape[1]):
         return np.zeros(len(space))
     whole = np.square(space.coordinates - space.coordinates.mean(axis=0)).sum(axis=1)
-    squares: Floats = np.maximum(whole - np.square(points).sum(axis=1), 0)
-    return squares
+    return np.maximum(whole - np.square(points).sum(axis=1), 0)
 
 
 def _scaling(space: Space, landmarks: Ints) -> Floats:
@@ -51,8 +50,7 @@ def _scaling(space: Space, landmarks: Ints) -> Floats:
     products -= products[landmarks].mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
     variances, axes = _leading_axes(products[landmarks])
-    points: Floats = products @ (axes / np.sqrt(variances)) * unit
-    return points
+    return products @ (axes / np.sqrt(variances)) * unit
 
 
 def _leading_axes(products: Floats) -> tuple[Floats, Floats]:

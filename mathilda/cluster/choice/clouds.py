@@ -95,5 +95,4 @@ def _normal_scores(values: Floats) -> Floats:
     """The values' ranks, tied ones averaged, spread like a normal sample by Tukey's lambda distribution."""
     ordered = np.sort(values)
     shares = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * len(values))
-    scores: Floats = shares**_NORMAL_LAMBDA - (1 - shares) ** _NORMAL_LAMBDA
-    return scores
+    return shares**_NORMAL_LAMBDA - (1 - shares) ** _NORMAL_LAMBDA

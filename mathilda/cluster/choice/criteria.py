@@ -30,8 +30,7 @@ def best_under(name: str, space: Space, rivals: Sequence[Sequence[Clustering]]) 
     scored = [max(((merit(each.labels), each) for each in some), key=lambda pair: pair[0]) for some in rivals]
     merits, winners = zip(*scored)
     is_elbow = name in _EVER_IMPROVING and len(winners) > 1
-    winner: Clustering = winners[_elbow(space, winners) if is_elbow else np.argmax(merits)]
-    return winner
+    return winners[_elbow(space, winners) if is_elbow else np.argmax(merits)]
 
 
 def _elbow(space: Space, winners: Sequence[Clustering]) -> int:

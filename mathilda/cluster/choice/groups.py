@@ -66,8 +66,7 @@ class Group:
 
     @cached_property
     def mean(self) -> Floats:
-        mean: Floats = self.masses @ self.terrain.points.take(self.members, axis=0) / self.mass
-        return mean
+        return self.masses @ self.terrain.points.take(self.members, axis=0) / self.mass
 
     @cached_property
     def offsets(self) -> Floats:

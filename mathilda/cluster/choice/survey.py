@@ -7,10 +7,9 @@ import numpy as np
 from mathilda.cluster.arrays import Bools, Ints
 from mathilda.cluster.choice.merging import Merges, merge_peaks
 from mathilda.cluster.choice.terrain import LINKED_NEIGHBOURS, Terrain
-from mathilda.cluster.formulas import SPATIAL
 from mathilda.cluster.method import Mode, Request
 from mathilda.cluster.spaces.base import Space
-from mathilda.cluster.spaces.vectors import MOST_TREE_DIMENSIONS, VectorSpace
+from mathilda.cluster.spaces.vectors import VectorSpace
 
 _SAMPLED, _SAMPLED_UNDER_A_FUNCTION = 5000, 500
 _EFFORTS = {"Speed": 0.4, None: 1, "Quality": 4}
@@ -34,7 +33,8 @@ def survey(space: Space, request: Request) -> Survey:
     The sample is drawn in canonical order. All the data are used if they are no more than twice its size.
     """
     size = int((_SAMPLED if space.metric else _SAMPLED_UNDER_A_FUNCTION) * _EFFORTS[request.goal])
-    most = size * (_MOST_GROWTH if _is_cheap(space) and request.goal != "Speed" else 1)
+    may_grow = isinstance(space, VectorSpace) and space.on_tree and request.goal != "Speed"
+    most = size * (_MOST_GROWTH if may_grow else 1)
     size = first_size = max(size, 4 * request.count.n if request.count.mode is Mode.EXACTLY else 0)
     order, rng = space.canonical_order(), request.random()
     while len(space) > 2 * size:
@@ -47,11 +47,6 @@ def survey(space: Space, request: Request) -> Survey:
         size *= _GROWTH
     terrain = Terrain(space.subset(order))
     return Survey(terrain, merge_peaks(terrain), np.argsort(order))
-
-
-def _is_cheap(space: Space) -> bool:
-    """Whether neighbours come from a k-d tree, so that a larger sample costs little."""
-    return isinstance(space, VectorSpace) and space.formula in SPATIAL and space.dimension <= MOST_TREE_DIMENSIONS
 
 
 def _extend(space: Space, order: Ints, members: Ints, terrain: Terrain, merges: Merges) -> Survey:

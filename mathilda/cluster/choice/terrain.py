@@ -79,14 +79,12 @@ class Terrain:
         masses = np.column_stack([self.masses, self.masses[self.neighbours]])
         counted = np.cumsum(masses, axis=1) - masses < DENSITY_NEIGHBOURS
         copies = masses.sum(axis=1, where=counted) / counted.sum(axis=1)
-        levels: Floats = np.log(self.radii) - np.log(copies) / self.dimension(self.growths.mean())
-        return levels
+        return np.log(self.radii) - np.log(copies) / self.dimension(self.growths.mean())
 
     @cached_property
     def near_levels(self) -> Floats:
         """The same from the linked neighbours alone: noisier, but able to show a narrow valley."""
-        levels: Floats = self.levels + np.log(self.near_radii / self.radii)
-        return levels
+        return self.levels + np.log(self.near_radii / self.radii)
 
     @cached_property
     def links(self) -> Links:
@@ -145,5 +143,4 @@ class Terrain:
 
 
 def _growths(lengths: Floats) -> Floats:
-    growths: Floats = np.log(lengths[:, -1:] / lengths).sum(axis=1) / max(lengths.shape[1] - 1, 1)
-    return growths
+    return np.log(lengths[:, -1:] / lengths).sum(axis=1) / max(lengths.shape[1] - 1, 1)

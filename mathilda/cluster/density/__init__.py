@@ -1,7 +1,8 @@
 """What the methods that work by density share.
 
 balls       sums over everything within a radius, flat or Gaussian
-lattice     Gaussian sums on a line or a plane, in linear time
+pairs       the same over all pairs, where a tree does not help
+lattice     Gaussian sums in up to three dimensions, in linear time
 ranks       the length from each element to its k-th nearest
 reach       the groups that a radius links, and DBSCAN's labels; `grid` is its fast path
 condensed   the hierarchy of dense regions, and which of them are clusters

@@ -8,38 +8,45 @@ To visit the nodes of a k-d tree that come within the key `outer` of queries[row
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.formulas import SQUARED, accumulate, spatial_key
+from mathilda.cluster.density.pairs import mutual_sums, sums_for_queries
+from mathilda.cluster.formulas import accumulate, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.search.kdtree import ROOT, KDTree, new_walk
-from mathilda.cluster.search.tree_index import TreeIndex
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
 
 NEGLIGIBLE = 6.5  # widths beyond which a Gaussian weight is under 1e-18
 VANISHING = 27.5  # widths beyond which it is zero as a double
-LONGEST = 1e150  # beyond any length between indexed points, yet safe to square
+CROWDED = 1500  # from so many neighbours each, tiles of all pairs are quicker than a tree
+_MOST_THIN_SURFACE_DIMENSIONS = 3
+_PROBES = 32
 NODE, _HEIGHT = range(2)  # a descent holds the node reached, the place of its stack's top, and then its stack
 
-_Ball = tuple[
-    float, float, float
-]  # its greatest key, the key of one Gaussian width or else 0, and the sum that is enough
 _Terms = tuple[Floats, Floats, Ints]  # the points' values, the nodes' sums of them, and the element each query omits
 
 
-def on_tree(space: Space) -> bool:
-    """Whether the space is one of vectors that a k-d tree suits."""
-    return isinstance(space, VectorSpace) and isinstance(space.index, TreeIndex)
+class _Ball(NamedTuple):
+    limit: float  # its greatest key
+    unit: float = 0.0  # the key of one Gaussian width, or 0 for a flat ball
+    keys_are_squares: bool = False
+    enough: float = math.inf  # the sum at which a search may stop
+
+    def weigh(self, keys: Floats) -> Floats:
+        """The weights at some keys, which are overwritten. A Gaussian falls no further beyond its limit."""
+        if not self.unit:
+            return np.less_equal(keys, self.limit, out=keys)
+        ratios = np.divide(np.minimum(keys, self.limit, out=keys), -self.unit, out=keys)
+        return np.exp(ratios if self.keys_are_squares else np.negative(np.square(ratios, out=keys), out=keys), out=keys)
 
 
-def greatest_key(space: VectorSpace, radius: float) -> float:
-    """The greatest key whose length, as the plain formula rounds it, is at most the radius."""
-    key = float(space.lengths_to_keys(min(radius, LONGEST)))
-    keys = np.maximum(key + math.ulp(key) * np.arange(-2, 5), 0)
-    return float(keys[space.keys_to_lengths(keys.copy()) <= radius].max())
+def _gaussian(space: Space, width: float, reach: float) -> _Ball:
+    unit = max(space.greatest_key(width), math.ulp(0.0))
+    return _Ball(unit * (reach**2 if space.keys_are_squares else reach), unit, space.keys_are_squares)
 
 
 def ball_sums(
@@ -50,10 +57,14 @@ def ball_sums(
     A sum may stop once its first column reaches `enough`. On a k-d tree whole nodes are added at once, so only the
     surface of a ball costs anything; elsewhere each query takes n lengths.
     """
-    if isinstance(space, VectorSpace) and on_tree(space):
-        return _sums_on_tree(space, values, queries, None, (greatest_key(space, radius), 0.0, float(enough)))
-    blocks = (space if queries is None else queries).blocks(space)
-    return np.concatenate([(block <= radius) @ values for _, block in blocks])
+    ball = _Ball(space.greatest_key(radius), enough=float(enough))
+    if isinstance(space, VectorSpace) and space.on_tree:
+        is_thorough = queries is None and enough == math.inf and space.dimension > _MOST_THIN_SURFACE_DIMENSIONS
+        if not is_thorough or crowd(space, 2 * radius) < CROWDED:
+            return _sums_on_tree(space, values, queries, None, ball)
+    if queries is None:
+        return values + mutual_sums(space, values, ball.weigh)
+    return sums_for_queries(space, values, ball.weigh, queries)
 
 
 def gaussian_sums(
@@ -63,17 +74,20 @@ def gaussian_sums(
 
     Elements more than `reach` widths away may be left out.
     """
-    if isinstance(space, VectorSpace) and on_tree(space):
-        unit = max(greatest_key(space, width), math.ulp(0.0))
-        return _sums_on_tree(space, values, queries, omitted, (greatest_key(space, reach * width), unit, math.inf))
-    sums = np.empty((len(queries), values.shape[1]))
-    for rows, block in queries.blocks(space):
-        with np.errstate(over="ignore"):
-            weights = np.exp(-np.square(block / width))
-        if omitted is not None:
-            weights[np.arange(len(block)), omitted[rows]] = 0
-        sums[rows] = weights @ values
-    return sums
+    if isinstance(space, VectorSpace) and space.on_tree:
+        return _sums_on_tree(space, values, queries, omitted, _gaussian(space, width, reach))
+    return sums_for_queries(space, values, _gaussian(space, width, VANISHING).weigh, queries, omitted)
+
+
+def mutual_gaussian_sums(space: Space, values: Floats, width: float) -> Floats:
+    """The same for each element over all the others, with an error of 1e-18 times their values."""
+    return mutual_sums(space, values, _gaussian(space, width, NEGLIGIBLE).weigh, NEGLIGIBLE * width)
+
+
+def crowd(space: Space, radius: float) -> float:
+    """Roughly, how many elements lie within a radius of each."""
+    probes = space.subset(slice(None, None, 1 + len(space) // _PROBES))
+    return float(ball_sums(space, np.ones((len(space), 1)), radius, probes).mean())
 
 
 def node_sums(tree: KDTree, values: Floats) -> Floats:
@@ -108,7 +122,7 @@ def _sum_balls(
     start: int, stop: int, tree: KDTree, terms: _Terms, queries: Floats, ball: _Ball, sums: Floats, stack: Ints
 ) -> None:
     values, totals, omitted = terms
-    limit, unit, enough = ball
+    limit, unit, _, enough = ball
     for row in range(start, stop):
         start_descent(stack)
         while sums[row, 0] < enough and descend(tree, stack, queries, row, -1.0 if unit else limit, limit):
@@ -119,15 +133,15 @@ def _sum_balls(
             for point in range(tree.starts[node], tree.stops[node]):
                 key = spatial_key(tree.formula, queries, row, tree.points, point)
                 if key <= limit and tree.order[point] != omitted[row]:
-                    _add_row(sums, row, _weight(tree.formula, key, unit), values, point)
+                    _add_row(sums, row, _weight(ball, key), values, point)
 
 
 @inline
-def _weight(formula: int, key: float, unit: float) -> float:
-    if unit == 0:
+def _weight(ball: _Ball, key: float) -> float:
+    if ball.unit == 0:
         return 1.0
-    ratio = key / unit
-    return math.exp(-ratio if formula == SQUARED else -ratio * ratio)
+    ratio = key / ball.unit
+    return math.exp(-ratio if ball.keys_are_squares else -ratio * ratio)
 
 
 @inline

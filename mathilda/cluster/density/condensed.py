@@ -100,8 +100,7 @@ class CondensedTree:
         crowd = math.ceil((math.sqrt(self._least_points) + _DEVIATIONS / math.sqrt(2)) ** 2)
         stands_out = ranked_lengths(self._space, crowd, order[ranks]) * births <= self._unit
         stands_out[_WHOLE] = False
-        is_real: Bools = stands_out & (np.bincount(parents, stands_out)[parents] > 1)
-        return is_real
+        return stands_out & (np.bincount(parents, stands_out)[parents] > 1)
 
 
 def _resolution(edges: Floats) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.lloyd import means_of
 from mathilda.cluster.centres.nearest import norm_of
-from mathilda.cluster.density.balls import ball_sums, gaussian_sums, greatest_key
+from mathilda.cluster.density.balls import ball_sums, gaussian_sums
 from mathilda.cluster.density.bandwidth import stratified_sample
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED
@@ -43,7 +43,7 @@ def pooled(space: VectorSpace, labels: Ints) -> VectorSpace:
 def bins(space: VectorSpace, side: float) -> Ints:
     """Labels that points share if they are in one cube of a grid; where there can be no grid, if they are equal."""
     if space.formula in SPATIAL and side > 0:
-        side, shifted = norm_of(space.formula, greatest_key(space, side)), space.points - space.points.min(axis=0)
+        side, shifted = norm_of(space.formula, space.greatest_key(side)), space.points - space.points.min(axis=0)
         if shifted.max() < side * _MOST_BINS_ACROSS:
             return classes_of_rows(np.floor(shifted / side + _GRID_OFFSET))
     return classes_of_rows(space.coordinates)

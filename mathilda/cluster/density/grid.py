@@ -12,7 +12,6 @@ import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
 from mathilda.cluster.centres.nearest import norm_of
-from mathilda.cluster.density.balls import greatest_key
 from mathilda.cluster.forest import find_root, number_sets, unite
 from mathilda.cluster.formulas import MANHATTAN, SPATIAL, SQUARED, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run, run_chunks
@@ -59,7 +58,7 @@ def _build(space: VectorSpace, radius: float) -> Grid | None:
     size, dimension = space.points.shape
     if size < FEWEST_INDEXED or dimension > _MOST_DIMENSIONS or space.formula not in SPATIAL:
         return None
-    limit = greatest_key(space, radius)
+    limit = space.greatest_key(radius)
     diagonal = {SQUARED: math.sqrt(dimension), MANHATTAN: dimension}.get(space.formula, 1)
     side, span = norm_of(space.formula, limit) / diagonal * (1 - _MARGIN), int(diagonal) + 1
     lows, highs = column_bounds(space.points)
@@ -132,8 +131,7 @@ def _advance(grid: Grid, runs: Ints, cell: int) -> None:
 
 @inline
 def _key(grid: Grid, point: int, other: int) -> float:
-    key: float = spatial_key(grid.formula, grid.points, point, grid.points, other)
-    return key
+    return spatial_key(grid.formula, grid.points, point, grid.points, other)
 
 
 @kernel

@@ -4,10 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from mathilda.cluster.arrays import Ints
+from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.density.bandwidth import HAIR, clouds, total_weight
 from mathilda.cluster.density.ranks import ranked_lengths
-from mathilda.cluster.density.reach import cut_above
+from mathilda.cluster.density.reach import cut_above, with_borders
+from mathilda.cluster.forest import Tree
 from mathilda.cluster.measurements import adjusted_rand
 from mathilda.cluster.spaces.base import Space
 
@@ -17,14 +18,21 @@ _RUNGS_PER_DOUBLING = 4
 _HIGHEST, _LOWEST = 24, -8
 
 
-def steady_radius(space: Space, least: int) -> float:
+def steady_labels(space: Space, least: int) -> tuple[Ints, float]:
+    """DBSCAN's labels at its default radius, and that radius."""
+    core = ranked_lengths(space, max(least, 2))
+    tree = space.reachability_tree(core)
+    radius = _steady_radius(space, core, tree)
+    is_core = ((core <= radius) | (least == 1)) & (least <= total_weight(space))
+    return with_borders(space, radius, is_core, lambda _: cut_above(tree, radius)[is_core]), radius
+
+
+def _steady_radius(space: Space, core: Floats, tree: Tree) -> float:
     """Climb from the radius at which most elements are core points, until the clusters are steady and whole.
 
     If one cluster then has most of the elements, and the data hold several clouds, these touch. The rung that agrees
     best with them is taken instead.
     """
-    core = ranked_lengths(space, max(least, 2))
-    tree = space.reachability_tree(core)
     usual = np.quantile(core, _MOST, weights=space.weights, method="inverted_cdf")
     start = HAIR * float(max(usual, tree.lengths[(len(tree.lengths) - 1) // 2]) or 1)
 

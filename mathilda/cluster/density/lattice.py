@@ -1,4 +1,4 @@
-"""Sums of Gaussians on a line or a plane, in time linear in the number of points.
+"""Sums of Gaussians in up to three dimensions, in time linear in the number of points.
 
 A Gaussian of x - y is the integral over z of two narrower ones, of x - z and y - z, and the trapezoid rule on a
 lattice of z gives that integral to rounding error (Goodwin 1949). Each factor splits by axis, so spreading the points
@@ -6,6 +6,7 @@ over the lattice and gathering from it are matrix products. Coordinates here are
 """
 
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -17,16 +18,17 @@ from mathilda.cluster.threads import in_parallel, serial_blas, spans
 _STEP = 0.27  # the rule's relative error is 2 exp(-(pi / 2 step)^2)
 _PADDING = 4.1  # the lattice misses a share exp(-2 padding^2)
 _TILE = 16
-_FEWEST_IN_TILE = 256
+_FEWEST_IN_TILE = 256, 256, 4096  # by dimension
 _FARTHEST = 1e4  # beyond this many widths, coordinates round too coarsely
-_ROWS = 512
+_ROWS = 256
 
 
 def lattice_sums(points: Floats, weights: Floats, width: float) -> Floats:
     """For each point, the sum of weight * exp(-(length / width)^2) over all; NaN in tiles too sparse to pay."""
     sums, points = np.full(len(points), np.nan), points - np.median(points, axis=0)
+    fewest = _FEWEST_IN_TILE[points.shape[1] - 1]
     near = np.flatnonzero(np.abs(points).max(axis=1) < (_FARTHEST + 2 * _TILE) * width)
-    if len(near) < _FEWEST_IN_TILE:
+    if len(near) < fewest:
         return sums
     near = near[np.argsort(points[near, 0])]
     points, weights = points[near] / width, weights[near]
@@ -43,25 +45,28 @@ def lattice_sums(points: Floats, weights: Floats, width: float) -> Floats:
             )
 
     with serial_blas():
-        in_parallel(fill, np.flatnonzero(np.bincount(tiles) >= _FEWEST_IN_TILE).tolist())
+        in_parallel(fill, np.flatnonzero(np.bincount(tiles) >= fewest).tolist())
     return sums
 
 
 def _transform(sources: Floats, weights: Floats, targets: Floats) -> Floats:
     axes = [np.arange(-_PADDING, high + _PADDING + _STEP, _STEP) for high in targets.max(axis=0)]
 
-    def factors(points: Floats) -> list[Floats]:
-        along = [
-            np.exp(-2 * np.minimum(np.square(column[:, None] - axis), 100)) for column, axis in zip(points.T, axes)
-        ]
-        return along if len(along) == 2 else [*along, np.ones((len(points), 1))]
+    def factors(points: Floats) -> tuple[Floats, Floats]:
+        """For each point, its terms along the last axis, and the products of those along the others."""
+        *others, last = (np.exp(-2 * np.minimum(np.square(x[:, None] - axis), 70)) for x, axis in zip(points.T, axes))
+        return last, reduce(_row_products, others) if others else np.ones((len(points), 1))
 
     field, sums = np.zeros(()), np.empty(len(targets))
     for rows in spans(len(sources), _ROWS):
         left, right = factors(sources[rows])
-        field = field + left.T @ (weights[rows, None] * right)
+        field = field + (weights[rows, None] * left).T @ right
     for rows in spans(len(targets), _ROWS):
         left, right = factors(targets[rows])
-        sums[rows] = np.einsum("ij,ij->i", left @ field, right)
+        sums[rows] = np.vecdot(right @ field.T, left)
     scale: float = (2 * _STEP / math.sqrt(math.pi)) ** len(axes)
     return scale * sums
+
+
+def _row_products(left: Floats, right: Floats) -> Floats:
+    return np.einsum("ij,ik->ijk", left, right).reshape(len(left), -1)

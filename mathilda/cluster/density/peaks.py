@@ -5,12 +5,21 @@ import math
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
-from mathilda.cluster.density.balls import VANISHING, ball_sums, gaussian_sums, on_tree
+from mathilda.cluster.density.balls import (
+    CROWDED,
+    NEGLIGIBLE,
+    VANISHING,
+    ball_sums,
+    crowd,
+    gaussian_sums,
+    mutual_gaussian_sums,
+)
 from mathilda.cluster.density.lattice import lattice_sums
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
 
 _FAINT = 1e-2  # a density below this is summed in full, so that it too has its leading digits right
+_CROWD_FOR_LATTICE = 60_000  # in three dimensions
 _RANKED_BITS = 42
 _LIST_LENGTHS = (6, 32, 256)
 
@@ -22,26 +31,36 @@ def flat_densities(space: Space, radius: float) -> Floats:
 
 def gaussian_densities(space: Space, radius: float) -> Floats:
     """The sum of exp(-(length / radius)^2) over the other elements of the data, to about twelve digits."""
-    weights, densities = space.weights.astype(np.float64), np.full(len(space), np.nan)
+    weights = space.weights.astype(np.float64)
 
-    def add_up(wanted: Bools, **reach: float) -> None:
+    def add_up(wanted: Bools, reach: float) -> None:
         if len(members := np.flatnonzero(wanted)):
-            others = gaussian_sums(space, weights[:, None], radius, space.subset(members), members, **reach)
+            others = gaussian_sums(space, weights[:, None], radius, space.subset(members), members, reach)
             densities[members] = others[:, 0] + (weights[members] - 1)
 
-    if isinstance(space, VectorSpace) and (space.is_line or (space.dimension == 2 and space.metric.is_euclidean)):
-        densities = lattice_sums(space.points, weights, radius) - 1
-    add_up(np.isnan(densities))
-    if on_tree(space):
-        add_up(densities < _FAINT, reach=VANISHING)
+    if (first_sums := _quicker_than_pairs(space, radius)) is None:
+        densities = mutual_gaussian_sums(space, weights[:, None], radius)[:, 0] + (weights - 1)
+    else:
+        densities = first_sums - 1
+    add_up(np.isnan(densities), NEGLIGIBLE)
+    add_up(densities < _FAINT, VANISHING)
     return densities
+
+
+def _quicker_than_pairs(space: Space, radius: float) -> Floats | None:
+    """The sums that a lattice gives, with NaN for those that the tree is to give; or None if neither pays."""
+    if not isinstance(space, VectorSpace) or not space.on_tree:
+        return None
+    neighbours, splits_by_axis = crowd(space, NEGLIGIBLE * radius), space.is_line or space.metric.is_euclidean
+    if splits_by_axis and space.dimension <= (3 if neighbours > _CROWD_FOR_LATTICE else 2):
+        return lattice_sums(space.points, space.weights.astype(np.float64), radius)
+    return np.full(len(space), np.nan) if neighbours < CROWDED else None
 
 
 def without_rounding(densities: Floats) -> Floats:
     """Densities cut short, so that sums of the same terms in another order are equal."""
     fractions, exponents = np.frexp(densities)
-    rounded: Floats = np.ldexp(np.round(np.ldexp(fractions, _RANKED_BITS)), exponents - _RANKED_BITS)
-    return rounded
+    return np.ldexp(np.round(np.ldexp(fractions, _RANKED_BITS)), exponents - _RANKED_BITS)
 
 
 def nearest_denser(space: Space, ranks: Ints) -> tuple[Ints, Floats]:
@@ -75,14 +94,18 @@ def follow(leaders: Ints, centres: Ints) -> Ints:
 
 
 def halo(space: Space, labels: Ints, densities: Floats, radius: float) -> Bools:
-    """The elements no denser than the densest of their cluster that has another cluster within the radius.
+    """The elements no denser than the densest of their cluster that has another cluster within the radius."""
+    highest = np.full(labels.max() + 1, -np.inf)
+    if len(highest) > 1:
+        on_border = _near_another(space, labels, radius)
+        np.maximum.at(highest, labels[on_border], densities[on_border])
+    return densities <= highest[labels]
 
-    The labels in a ball all equal its owner's just when they and their squares have the owner's as their means.
-    """
-    if labels.max() == 0:
-        return np.zeros(len(labels), np.bool_)
+
+def _near_another(space: Space, labels: Ints, radius: float) -> Bools:
+    """The labels in a ball all equal its owner's just when they and their squares have the owner's as their means."""
+    if isinstance(space, VectorSpace) and space.on_tree:
+        return space.tree_index.near_outsiders(labels, space.greatest_key(radius))
     powers = labels[:, None].astype(np.float64) ** np.arange(3)
     sums = ball_sums(space, powers, radius)
-    on_border, highest = (sums != sums[:, :1] * powers).any(axis=1), np.full(labels.max() + 1, -np.inf)
-    np.maximum.at(highest, labels[on_border], densities[on_border])
-    return densities <= highest[labels]
+    return (sums != sums[:, :1] * powers).any(axis=1)

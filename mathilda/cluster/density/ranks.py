@@ -6,7 +6,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.nearest import norm_of
-from mathilda.cluster.density.balls import NODE, descend, node_sums, on_tree, start_descent
+from mathilda.cluster.density.balls import NODE, descend, node_sums, start_descent
 from mathilda.cluster.formulas import SQUARED, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.search.kdtree import KDTree, new_walk
@@ -27,7 +27,7 @@ def ranked_lengths(space: Space, rank: int, members: Ints | None = None) -> Floa
     if rank <= 1:
         return np.zeros(len(queries))
     if isinstance(space, VectorSpace) and space.index is not None:
-        if members is None and on_tree(space) and rank > min(2 << space.dimension, _LONGEST_LIST):
+        if members is None and space.on_tree and rank > min(2 << space.dimension, _LONGEST_LIST):
             return _from_shells(space, rank)
         if rank <= _LONGEST_LIST:
             return _from_lists(space, rank, queries)
@@ -39,8 +39,7 @@ def ranked_lengths(space: Space, rank: int, members: Ints | None = None) -> Floa
 
 def _reaching(lengths: Floats, weights: Ints, rank: int) -> Floats:
     """In each row of rising lengths, the one at which the weights add up to the rank."""
-    reached: Floats = lengths[np.arange(len(lengths)), (weights.cumsum(axis=1) >= rank).argmax(axis=1)]
-    return reached
+    return lengths[np.arange(len(lengths)), (weights.cumsum(axis=1) >= rank).argmax(axis=1)]
 
 
 def _from_lists(space: Space, rank: int, queries: Space) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.hierarchy.centres import Centres, merge_centres, nearest_centre, new_search
 from mathilda.cluster.hierarchy.linkages import Log, empty_log
-from mathilda.cluster.hierarchy.rows import MERGED, Rows, merge, nearest, with_room
+from mathilda.cluster.hierarchy.rows import MERGED, Rows, merge, nearest, require_rows
 from mathilda.cluster.kernels import inline, kernel, run, run_chunks
 from mathilda.cluster.search.kdtree import LEAF_SIZE
 from mathilda.cluster.threads import spans
@@ -32,8 +32,9 @@ class Bids(NamedTuple):
 
 def closest_by_rows(rows: Rows) -> Log:
     """The merges in order, in O(n^2) memory and usually O(n^2) steps."""
-    size = len(rows.live)
-    rows, bids, step_work = with_room(rows, size), _new_bids(size), size * (3 + len(rows.source.columns))
+    size = len(rows.slots)
+    require_rows(rows.source, size, size)
+    bids, step_work = _new_bids(size), size * (3 + len(rows.source.columns))
     for some in spans(size, _WORK_PER_CALL // step_work):
         run(_open_by_rows, (some.stop - some.start) * step_work, some.start, some.stop, rows, bids)
     _hold_tournament(bids)
@@ -94,7 +95,7 @@ def _accept(bids: Bids, cluster: int, step: int) -> tuple[int, int, float]:
 @kernel
 def _open_by_rows(start: int, stop: int, rows: Rows, bids: Bids) -> None:
     for cluster in range(start, stop):
-        bids.partners[cluster], bids.values[cluster], _ = nearest(rows, cluster)
+        bids.partners[cluster], bids.values[cluster], _ = nearest(rows, cluster, np.inf)
 
 
 @kernel
@@ -104,7 +105,7 @@ def _merge_by_rows(stop: int, rows: Rows, bids: Bids) -> None:
         if _is_current(bids, cluster):
             absorbed, cluster, value = _accept(bids, cluster, rows.counts[MERGED])
             merge(rows, absorbed, cluster, value)
-        partner, value, _ = nearest(rows, cluster)
+        partner, value, _ = nearest(rows, cluster, np.inf)
         _bid(bids, cluster, partner, value, rows.counts[MERGED])
 
 

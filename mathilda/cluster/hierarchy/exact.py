@@ -59,8 +59,7 @@ def _measure(space: Space, distance: Callable[[int, int], Any] | None) -> Measur
     if space.metric or distance is None:
         return None
     classes = space.distinct.classes
-    measure: Measure = np.frompyfunc(lambda i, j: 0 if classes[i] == classes[j] else distance(*sorted((i, j))), 2, 1)
-    return measure
+    return np.frompyfunc(lambda i, j: 0 if classes[i] == classes[j] else distance(*sorted((i, j))), 2, 1)
 
 
 def _merge_again(matrix: list[list[Any]], rule: int, hierarchy: Hierarchy) -> list[Any]:

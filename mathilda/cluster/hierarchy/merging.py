@@ -1,6 +1,7 @@
 """The hierarchy of a space under a linkage, by whichever algorithm suits the two."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,17 +12,18 @@ from mathilda.cluster.forest import Merges
 from mathilda.cluster.hierarchy.centres import new_centres
 from mathilda.cluster.hierarchy.chains import merge_by_chains
 from mathilda.cluster.hierarchy.closest import closest_by_centres, closest_by_rows
-from mathilda.cluster.hierarchy.linkages import COMPLETE, SINGLE, Linkage, Log, empty_log
+from mathilda.cluster.hierarchy.linkages import COMPLETE, SINGLE, WARD, Linkage, Log, empty_log
 from mathilda.cluster.hierarchy.products import Filter, fine_estimates, rough_estimates
 from mathilda.cluster.hierarchy.rows import Source, from_all_points, from_matrix, from_points, new_rows
 from mathilda.cluster.kernels import run_chunks
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.frames import double
 from mathilda.cluster.spaces.vectors import FEWEST_INDEXED, VectorSpace
+from mathilda.memory import memory_limit
 
 _MOST_DIMENSIONS_BY_ROW = 24  # beyond this, measuring all rows at once on every core pays for its memory
 _MOST_DIMENSIONS_BY_CENTRES = 6
-_MOST_GEOMETRIC_ROWS = 4096
+_MOST_GEOMETRIC_ROWS, _MOST_WIDE_ROWS = 4096, 25_000  # beyond these, centres spare the memory of rows
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,11 @@ def _merge_points(space: VectorSpace, linkage: Linkage, power: float) -> Log:
     if linkage.rule in (SINGLE, COMPLETE):
         first, second, keys = _single_keys(space) if linkage.rule == SINGLE else _merge_keys(space, linkage, 1.0)
         return Log(first, second, keys**exponent)
-    has_centres = linkage.is_geometric and power == 2 and (space.metric.is_euclidean or space.is_line)
-    most_rows = _MOST_GEOMETRIC_ROWS * (2 if space.dimension > _MOST_DIMENSIONS_BY_ROW else 1)
-    if has_centres and len(space) > (FEWEST_INDEXED if space.dimension <= _MOST_DIMENSIONS_BY_CENTRES else most_rows):
-        return closest_by_centres(new_centres(linkage.rule, space.points, space.weights))
+    if linkage.is_geometric and power == 2 and (space.metric.is_euclidean or space.is_line):
+        is_wide, is_narrow = space.dimension > _MOST_DIMENSIONS_BY_ROW, space.dimension <= _MOST_DIMENSIONS_BY_CENTRES
+        most_rows = _MOST_WIDE_ROWS if is_wide else FEWEST_INDEXED if is_narrow else _MOST_GEOMETRIC_ROWS
+        if len(space) > most_rows or 16 * len(space) ** 2 > memory_limit():
+            return closest_by_centres(new_centres(linkage.rule, space.points, space.weights))
     return _merge_keys(space, linkage, exponent)
 
 
@@ -104,15 +107,23 @@ def _merge_keys(space: VectorSpace, linkage: Linkage, exponent: float) -> Log:
     if space.dimension <= _MOST_DIMENSIONS_BY_ROW:
         return _merge_rows(from_points(space.formula, space.points, exponent), linkage, space)
 
-    def filtered(matrix: Numbers, rough: Filter) -> Log | None:
-        return merge_by_chains(new_rows(linkage.rule, from_matrix(matrix, exponent), space.weights), rough)
+    for matrix, rough in _estimates(space, linkage, exponent):
+        if log := merge_by_chains(new_rows(linkage.rule, from_matrix(matrix, exponent), space.weights), rough):
+            return log
+        del matrix
+    return _merge_rows(from_all_points(space.formula, space.points, exponent), linkage, space)
 
-    log, points = None, space.points
-    if space.formula == formulas.SQUARED and linkage.rule == COMPLETE:
-        log = filtered(*rough_estimates(points, np.float32)) or filtered(*rough_estimates(points, np.float64))
-    elif space.formula == formulas.SQUARED and not linkage.is_geometric:
-        log = filtered(*fine_estimates(points))
-    return log or _merge_rows(from_all_points(space.formula, points, exponent), linkage, space)
+
+def _estimates(space: VectorSpace, linkage: Linkage, exponent: float) -> Iterator[tuple[Numbers, Filter]]:
+    """The matrix products that may stand in for the keys, the quickest first."""
+    if space.formula != formulas.SQUARED:
+        return
+    if linkage.rule in (COMPLETE, WARD) and exponent == 1:
+        for precision in (np.float32, np.float64):
+            points = space.points.copy() if linkage.rule == WARD else space.points
+            yield from filter(None, [rough_estimates(points, precision)])
+    elif not linkage.is_geometric:
+        yield fine_estimates(space.points)
 
 
 def _merge_rows(source: Source, linkage: Linkage, space: Space) -> Log:

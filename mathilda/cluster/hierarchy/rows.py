@@ -1,9 +1,11 @@
 """The dissimilarities between clusters, as one row for each cluster that has been asked about.
 
 A merge rewrites one row and no column. Any other row catches up with the merges when it is next read, so memory is
-only ever walked along rows, and a row's room is reused once its cluster is absorbed.
+only ever walked along rows, and a row's room is reused once its cluster is absorbed. A row is infinite at its own
+cluster and at absorbed ones.
 """
 
+import math
 from collections.abc import Callable
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -12,15 +14,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers
-from mathilda.cluster.formulas import fill_spatial_block
+from mathilda.cluster.formulas import fill_keys, fill_spatial_block, raise_keys
 from mathilda.cluster.hierarchy.linkages import WARD, Log, empty_log, updated, ward_factor
 from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.threads import in_parallel, spans
-from mathilda.memory import require_memory
+from mathilda.memory import memory_limit, require_memory
 
 FROM_MATRIX = -1
 MERGED, HELD = range(2)
-_FIRST_POOL_ENTRIES = 2**24
+UNMADE, ABSORBED = -1, -2
+_RUN = 64
 _REMEDY = 'On Euclidean vectors, "Single" and "Ward" need far less.'
 _TILE = 500  # not a power of two, whose columns would share cache sets
 
@@ -50,8 +53,8 @@ def from_all_points(formula: int, points: Floats, exponent: float) -> Source:
 
     def tile(rows: slice, columns: slice) -> Floats:
         left, right = points[rows], points[columns].T.copy()
-        keys = np.zeros((len(left), right.shape[1]))
-        run(fill_spatial_block, len(left) * right.size, 0, len(left), formula, left, right, keys)
+        keys = np.empty((len(left), right.shape[1]))
+        run(fill_spatial_block, len(left) * right.size, 0, len(left), formula, 1.0, left, right, keys)
         return keys
 
     return from_matrix(symmetric_matrix(len(points), np.float64, tile), exponent)
@@ -79,10 +82,9 @@ class Rows(NamedTuple):
     rule: int
     source: Source
     pool: Floats
-    slots: Ints  # each cluster's row of the pool, or -1
+    slots: Ints  # each cluster's row of the pool, or UNMADE, or ABSORBED
     spare: Ints  # from counts[HELD] on, the rows of the pool that are free
     seen: Ints  # how many merges each cluster's row has taken in
-    live: Ints  # the clusters in order, in the first n - counts[MERGED] places
     weights: Floats  # of the elements
     sizes: Floats  # of the clusters
     log: Log
@@ -91,17 +93,20 @@ class Rows(NamedTuple):
 
 
 def new_rows(rule: int, source: Source, weights: Ints) -> Rows:
-    """Every element as a cluster, and no row yet. Even sorted points in the plane come to need over 2 sqrt(n) rows."""
+    """Every element as a cluster, and room for as many rows as may fit. Only those that are made take memory.
+
+    Even sorted points in the plane come to need over 2 sqrt(n) rows.
+    """
     size = len(weights)
-    require_memory(8 * size * 2 * size**0.5, f"This linkage on {size} elements", _REMEDY)
+    require_rows(source, size, min(size, 2 * math.isqrt(size)))
+    capacity = min(size, int(memory_limit() - source.matrix.nbytes) // (8 * size))
     return Rows(
         rule,
         source,
-        pool=np.empty((min(size, 2 + _FIRST_POOL_ENTRIES // size), size)),
-        slots=np.full(size, -1),
+        pool=np.empty((capacity, size)),
+        slots=np.full(size, UNMADE),
         spare=np.arange(size),
         seen=np.zeros(size, np.int64),
-        live=np.arange(size),
         weights=weights.astype(np.float64),
         sizes=weights.astype(np.float64),
         log=empty_log(size),
@@ -110,50 +115,39 @@ def new_rows(rule: int, source: Source, weights: Ints) -> Rows:
     )
 
 
-def with_room(rows: Rows, wanted: int) -> Rows:
-    """The same state, with a pool of `wanted` rows at least, or of one for each element."""
-    size = len(rows.live)
-    if len(rows.pool) >= min(wanted, size):
-        return rows
-    capacity = min(max(wanted, 2 * len(rows.pool)), size)
-    require_memory(8 * size * capacity + rows.source.matrix.nbytes, f"This linkage on {size} elements", _REMEDY)
-    pool = np.empty((capacity, size))
-    if rows.counts[HELD]:
-        pool[: len(rows.pool)] = rows.pool
-    return rows._replace(pool=pool)
+def require_rows(source: Source, size: int, count: int) -> None:
+    """Decline unless so many rows fit."""
+    require_memory(8 * size * count + source.matrix.nbytes, f"This linkage on {size} elements", _REMEDY)
 
 
 @inline
-def _catch_up(rows: Rows, cluster: int) -> None:
+def catch_up(rows: Rows, cluster: int) -> None:
     """Make a cluster's row valid at every other live cluster. The pool must have room for it."""
-    if rows.slots[cluster] < 0:
+    if rows.slots[cluster] == UNMADE:
         rows.slots[cluster] = rows.spare[rows.counts[HELD]]
         rows.counts[HELD] += 1
-        _fill(rows.source, cluster, rows.pool[rows.slots[cluster] : rows.slots[cluster] + 1])
+        _fill(rows.source, cluster, rows.pool[rows.slots[cluster]])
         if rows.rule == WARD:
             _weigh(rows.pool[rows.slots[cluster]], rows.weights, rows.weights[cluster])
+        rows.pool[rows.slots[cluster], cluster] = np.inf
     row = rows.pool[rows.slots[cluster]]
     (first, second, values), sizes, size = rows.log, rows.logged_sizes, rows.sizes[cluster]
     for step in range(rows.seen[cluster], rows.counts[MERGED]):
         a, b = np.uint64(first[step]), np.uint64(second[step])
         row[b] = updated(rows.rule, row[a], row[b], values[step], sizes[step, 0], sizes[step, 1], size)
+        row[a] = np.inf
     rows.seen[cluster] = rows.counts[MERGED]
 
 
 @inline
-def _fill(source: Source, element: int, keys: Floats) -> None:
-    row = keys[0]
+def _fill(source: Source, element: int, row: Floats) -> None:
     if source.formula == FROM_MATRIX:
         given = source.matrix[element]
         for other in range(len(row)):
             row[other] = given[other]
     else:
-        for other in range(len(row)):
-            row[other] = 0
-        fill_spatial_block(0, 1, source.formula, source.points[element : element + 1], source.columns, keys)
-    if source.exponent != 1:
-        for other in range(len(row)):
-            row[other] = row[other] * row[other] if source.exponent == 2 else np.sqrt(row[other])
+        fill_keys(source.formula, source.points[element], source.columns, 0, row)
+    raise_keys(row, source.exponent)
 
 
 @inline
@@ -163,36 +157,41 @@ def _weigh(row: Floats, weights: Floats, weight: float) -> None:
 
 
 @inline
-def nearest(rows: Rows, cluster: int) -> tuple[int, float, float]:
-    """The earliest of the clusters nearest to one, its dissimilarity, and the least dissimilarity of the rest."""
-    _catch_up(rows, cluster)
-    row, live = rows.pool[rows.slots[cluster]], rows.live
-    found, least, runner_up = -1, np.inf, np.inf
-    for place in range(len(live) - rows.counts[MERGED]):
-        value = row[np.uint64(live[place])]
-        if value < runner_up and live[place] != cluster:
-            if value < least:
-                found, least, runner_up = live[place], value, least
+def nearest(rows: Rows, cluster: int, bound: float) -> tuple[int, float, float]:
+    """The earliest of the clusters nearest to one, its dissimilarity, and the least of the rest, all below a bound."""
+    catch_up(rows, cluster)
+    row, found, least, runner_up = rows.pool[rows.slots[cluster]], -1, bound, bound
+    for first in range(0, len(row), _RUN):
+        values = row[first : first + _RUN]
+        for place in range(len(values) if _any_below(values, runner_up) else 0):
+            if values[place] < least:
+                found, least, runner_up = first + place, values[place], least
             else:
-                runner_up = value
+                runner_up = min(runner_up, values[place])
     return found, least, runner_up
+
+
+@inline
+def _any_below(values: Floats, bound: float) -> bool:
+    """With no early exit, so that many are compared in one instruction."""
+    count = 0
+    for place in range(len(values)):
+        count += values[place] < bound
+    return count > 0
 
 
 @inline
 def merge(rows: Rows, a: int, b: int, value: float) -> None:
     """Absorb cluster a into the later cluster b."""
     for cluster in (a, b):
-        _catch_up(rows, cluster)
+        catch_up(rows, cluster)
     row_a, row_b = rows.pool[rows.slots[a]], rows.pool[rows.slots[b]]
-    step, live, sizes = rows.counts[MERGED], rows.live, rows.sizes
-    size_a, size_b, kept = sizes[a], sizes[b], np.uint64(0)
-    for place in range(len(live) - step):
-        other = np.uint64(live[place])
+    step, sizes, size_a, size_b = rows.counts[MERGED], rows.sizes, rows.sizes[a], rows.sizes[b]
+    for other in range(len(row_b)):
         row_b[other] = updated(rows.rule, row_a[other], row_b[other], value, size_a, size_b, sizes[other])
-        live[kept] = other
-        kept += np.uint64(other != np.uint64(a))
+    row_b[a] = row_b[b] = np.inf
     rows.log.first[step], rows.log.second[step], rows.log.values[step] = a, b, value
     rows.logged_sizes[step, 0], rows.logged_sizes[step, 1], sizes[b] = size_a, size_b, size_a + size_b
     rows.counts[MERGED] = rows.seen[b] = step + 1
     rows.counts[HELD] -= 1
-    rows.spare[rows.counts[HELD]] = rows.slots[a]
+    rows.spare[rows.counts[HELD]], rows.slots[a] = rows.slots[a], ABSORBED

@@ -28,5 +28,4 @@ def _modules() -> dict[str, str]:
 
 @cache
 def _load(module: str) -> Method:
-    method: Method = import_module(f"{__name__}.{module}").METHOD
-    return method
+    return import_module(f"{__name__}.{module}").METHOD

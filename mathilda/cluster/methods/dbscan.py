@@ -13,7 +13,7 @@ from mathilda.cluster.density.bandwidth import (
     total_weight,
 )
 from mathilda.cluster.density.grid import grid_labels
-from mathilda.cluster.density.ladder import steady_radius
+from mathilda.cluster.density.ladder import steady_labels
 from mathilda.cluster.density.reach import connected_labels
 from mathilda.cluster.gaps import GAP_FACTOR
 from mathilda.cluster.method import NOISE, Clustering, Method, Mode, Request
@@ -31,10 +31,12 @@ MIN_POINTS = Option(
 def dbscan(space: Space, request: Request) -> Clustering:
     """Link core points within the radius of each other, and give each border point to its nearest core point."""
     least, radius = _min_points(space, request), given_radius(space, request)
-    if radius is None:
-        radius = GAP_FACTOR * median_edge(space) if total_weight(space) <= FEW else steady_radius(space, least)
-    settings = radius_setting(space, request, radius) | {MIN_POINTS.name: least}
-    return Clustering(connected_labels(space, radius, least), options=settings)
+    if radius is None and total_weight(space) > FEW:
+        labels, radius = steady_labels(space, least)
+    else:
+        radius = radius or GAP_FACTOR * median_edge(space)
+        labels = connected_labels(space, radius, least)
+    return Clustering(labels, options=radius_setting(space, request, radius) | {MIN_POINTS.name: least})
 
 
 def dbscan_on_grid(space: Space, request: Request) -> Clustering | None:

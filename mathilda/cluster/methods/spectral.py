@@ -6,7 +6,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Real
 from mathilda.cluster.density.bandwidth import FEW
-from mathilda.cluster.forest import components, join
+from mathilda.cluster.forest import Edges, components, join
 from mathilda.cluster.gaps import gap_count
 from mathilda.cluster.laplacian import Graph, Spectrum
 from mathilda.cluster.method import Clustering, Method, Mode, Request
@@ -30,12 +30,12 @@ def spectral(space: Space, request: Request) -> Clustering:
     if space.weights.sum() <= FEW:
         return Clustering(space.tree.cut(request.count.settle(lambda: gap_count(space, radius))))
     members, lengths = space.neighbours(min(max(len(space) // 4, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS))
-    dimension = _local_dimension(lengths)
-    graph, labels = _neighbour_graph(space, members, lengths, dimension, radius)
+    edges, labels = _neighbour_edges(space, members, lengths, radius)
     pieces, most = int(labels.max()) + 1, request.count.settle(lambda: len(space))
     if most <= pieces:
         return Clustering(labels if most == pieces else _merge_nearest(space, labels, most))
-    spectra, splits = {}, []
+    dimension, spectra, splits = _local_dimension(lengths), {}, []
+    graph = _graph(space, edges, _core_lengths(space.weights, members, lengths), dimension)
     for piece, nodes in enumerate(np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])):
         if len(nodes) > 2 and space.weights[nodes].sum() > FEW:
             spectrum = Spectrum(graph[nodes][:, nodes] if pieces > 1 else graph, request.random())
@@ -62,38 +62,39 @@ def _margin(size: int, dimension: float) -> float:
     return _LEAST_MARGIN + _LINE_MARGIN / dimension**2 + _SAMPLE_MARGIN / (size * dimension)
 
 
-def _neighbour_graph(
-    space: Space, members: Ints, lengths: Floats, dimension: float, radius: Real | None
-) -> tuple[Graph, Ints]:
-    """Each element joined to its neighbours, about as strongly as the density squared; and the graph's components.
+def _neighbour_edges(space: Space, members: Ints, lengths: Floats, radius: Real | None) -> tuple[Edges, Ints]:
+    """Each element joined to its neighbours, and the components that this leaves.
 
     A radius removes longer edges and adds the spanning tree's shorter ones, which gives the components of the full
     graph of that radius.
     """
-    from scipy.sparse import csr_array
-
-    size, cores = len(space), _core_lengths(space.weights, members, lengths)
+    size = len(space)
     first, second, spans = np.repeat(np.arange(size), members.shape[1]), members.ravel(), lengths.ravel()
     if radius is None:
-        labels = components(size, first, second)
-    else:
-        tree, pieces = space.tree, gap_count(space, radius)
-        labels, short = tree.cut(pieces), slice(size - pieces)
-        kept = (spans <= space.to_length(radius)) & (labels[first] == labels[second])
-        first, second = np.append(first[kept], tree.first[short]), np.append(second[kept], tree.second[short])
-        spans = np.append(spans[kept], tree.lengths[short])
+        return (first, second, spans), components(size, first, second)
+    tree, pieces = space.tree, gap_count(space, radius)
+    labels, short = tree.cut(pieces), slice(size - pieces)
+    kept = (spans <= space.to_length(radius)) & (labels[first] == labels[second])
+    first, second = np.append(first[kept], tree.first[short]), np.append(second[kept], tree.second[short])
+    return (first, second, np.append(spans[kept], tree.lengths[short])), labels
+
+
+def _graph(space: Space, edges: Edges, cores: Floats, dimension: float) -> Graph:
+    """The edges, each about as strong as the density squared."""
+    from scipy.sparse import csr_array
+
+    (first, second, spans), size = edges, len(space)
     reaches = np.maximum(spans, np.maximum(cores[first], cores[second]))
-    typical = np.median(cores) or lengths.mean() or 1.0
+    typical = np.median(cores) or spans.mean() or 1.0
     affinities = (1 + np.minimum(reaches / typical, _LONGEST_REACH) ** 2) ** -dimension
     graph = csr_array((affinities * space.weights[first] * space.weights[second], (first, second)), shape=(size, size))
-    return graph + graph.T, labels
+    return graph + graph.T
 
 
 def _core_lengths(weights: Ints, members: Ints, lengths: Floats) -> Floats:
     """The length from each element to the middle one of its neighbours, each counted with its copies."""
     middle = (np.cumsum(weights[members], axis=1) <= members.shape[1] // 2).sum(axis=1)
-    cores: Floats = lengths[np.arange(len(lengths)), middle]
-    return cores
+    return lengths[np.arange(len(lengths)), middle]
 
 
 def _merge_nearest(space: Space, labels: Ints, count: int) -> Ints:

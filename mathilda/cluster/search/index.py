@@ -62,5 +62,4 @@ def offer(lists: Shortlists, row: int, member: int, key: float) -> float:
         place -= 1
     if place < last:
         members[row, place + 1], keys[row, place + 1] = member, key
-    worst: float = keys[row, last]
-    return worst
+    return keys[row, last]

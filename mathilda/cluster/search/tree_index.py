@@ -51,6 +51,13 @@ class TreeIndex:
         owners = run(node_groups, len(groups), tree, groups)
         run_chunks(_search_chunk, tree.first_leaf, work, tree, (owners, groups, core, bounds, wanted), lists)
 
+    def near_outsiders(self, groups: Ints, limit: float) -> Bools:
+        """Which elements have one of another group at a key no greater than the limit."""
+        tree, groups, found = self.tree, groups[self.order], np.zeros(len(groups), np.bool_)
+        owners = run(node_groups, len(groups), tree, groups)
+        run_chunks(_find_outsiders, len(groups), len(groups) * self.search_work(), tree, owners, groups, limit, found)
+        return found
+
     def likely_isolated(self, count: int) -> Ints:
         tree = self.tree
         widths = (tree.highs - tree.lows)[tree.first_leaf :].sum(axis=1)
@@ -88,6 +95,20 @@ def _find_neighbours(start: int, stop: int, tree: KDTree, queries: Floats, own: 
         target = tree.order[row] if own else row
         for place in range(lists.keys.shape[1]):
             lists.members[target, place], lists.keys[target, place] = found.members[0, place], found.keys[0, place]
+
+
+@kernel
+def _find_outsiders(
+    start: int, stop: int, tree: KDTree, owners: Ints, groups: Ints, limit: float, found: Bools
+) -> None:
+    walk, points = new_walk(), tree.points
+    for point in range(start, stop):
+        group, is_near = groups[point], False
+        start_walk(walk, home_leaf(tree, points, point))
+        while not is_near and advance_outside(tree, walk, points, points, point, just_above(limit), owners, group):
+            for other in range(tree.starts[walk[LEAF]], tree.stops[walk[LEAF]]):
+                is_near |= groups[other] != group and spatial_key(tree.formula, points, point, points, other) <= limit
+        found[tree.order[point]] = is_near
 
 
 @kernel
@@ -145,8 +166,7 @@ def _is_sheltered(node: int, tree: KDTree, walk: Ints, task: _Task, known: tuple
 @inline
 def _bound_of(group: int, bounds: Floats, known: tuple[Ints, Floats]) -> float:
     slot = group & (_REMEMBERED_GROUPS - 1)
-    bound: float = known[1][slot] if known[0][slot] == group else bounds[group]
-    return bound
+    return known[1][slot] if known[0][slot] == group else bounds[group]
 
 
 @inline

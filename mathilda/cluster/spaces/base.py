@@ -1,7 +1,7 @@
 """What every method may ask of its data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -13,7 +13,7 @@ from mathilda.cluster.forest import Tree
 from mathilda.cluster.metrics import Metric
 from mathilda.cluster.search.index import empty_shortlists
 from mathilda.cluster.search.prim import prim_by_tiles
-from mathilda.cluster.threads import spans
+from mathilda.cluster.threads import R, T, in_parallel, spans
 from mathilda.memory import require_memory
 
 _BLOCK_ENTRIES = 2**21
@@ -36,6 +36,8 @@ class Space(ABC):
 
     metric: Metric | None = None  # None for a function or matrix of the user's
     weight_power = 1  # `edge_weight` grows as this power of the length
+    keys_are_squares = False  # of the lengths, rather than in proportion to them
+    is_thread_safe = False  # whether several threads may measure at once
     tile = 2048  # the most elements whose distance matrix is worth holding
 
     def __init__(self, size: int) -> None:
@@ -111,6 +113,18 @@ class Space(ABC):
         require_memory(8 * len(self) * len(other), f"A matrix of {len(self)} by {len(other)} distances")
         return np.asarray(self._measure(other), np.float64)
 
+    def keys(self, other: Self) -> Floats:
+        """The same matrix as keys, which are in the order of the lengths and may be quicker to find."""
+        return self.lengths(other)
+
+    def greatest_key(self, radius: float) -> float:
+        """The greatest key whose length is at most the radius."""
+        return radius
+
+    def each(self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """The results of a task that measures in this space, on all cores if the space allows it."""
+        return in_parallel(task, items) if self.is_thread_safe else list(map(task, items))
+
     def blocks(self, other: Self | None = None) -> Iterator[tuple[slice, Floats]]:
         """The same matrix a few rows at a time, each block with the slice of its rows."""
         other = self if other is None else other
@@ -153,11 +167,11 @@ class Space(ABC):
         return self.tree.cut(clusters)
 
     def _spanning_tree(self, core: Floats | None) -> Tree:
-        def matrix_of(members: Ints) -> Numbers:
-            space = self if len(members) == len(self) else self.subset(members)
-            return space._measure(space)
+        def measure(rows: slice, columns: slice) -> Numbers:
+            part = self if rows == slice(len(self)) else self.subset(rows)
+            return part._measure(part if columns == rows else self.subset(columns))
 
-        first, second, lengths = prim_by_tiles(len(self), matrix_of, self.tile, core)
+        first, second, lengths = prim_by_tiles(len(self), measure, self.tile, core)
         return Tree(first, second, lengths.astype(np.float64))
 
     def edge_weight(self, edge: int) -> Real:

@@ -1,6 +1,7 @@
 """Vectors of integers and fractions, whose spanning tree is exact."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import Self
@@ -11,8 +12,9 @@ from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real
 from mathilda.cluster.forest import Edges, Tree, join
 from mathilda.cluster.search.index import empty_shortlists
+from mathilda.cluster.spaces.equality import classes_of_rows
 from mathilda.cluster.spaces.frames import double
-from mathilda.cluster.spaces.vectors import VectorSpace, chain
+from mathilda.cluster.spaces.vectors import VectorSpace, line_tree
 from mathilda.memory import require_memory
 
 _LARGEST_FAITHFUL_KEY = 2**48  # integers up to here stay apart as doubles, even under a square root
@@ -39,6 +41,12 @@ class ExactSpace(VectorSpace):
         space = super()._take(members)
         space.largest_coordinate = self.largest_coordinate
         return space
+
+    def _sorting_columns(self) -> Iterable[Numbers]:
+        return self.coordinates.T if self.largest_coordinate < math.inf else super()._sorting_columns()
+
+    def _classes(self) -> Ints:
+        return classes_of_rows(self.coordinates) if self.largest_coordinate < math.inf else super()._classes()
 
     def exact_keys(self, first: Ints, second: Ints) -> Numbers:
         """The exact value of `formula` between each first and second element, in the user's unit."""
@@ -70,8 +78,8 @@ class ExactSpace(VectorSpace):
     def tree(self) -> Tree:
         if self.doubles_decide or len(self) == 1:
             return self._spanning_tree(None)
-        first, second, keys = chain(self.rows[:, 0].astype(object)) if self.is_line else self._exact_boruvka()
-        unit = self.frame.unit ** (2 if self._keys_are_squares else min(self.metric.degree, 1))
+        first, second, keys = line_tree(self.rows[:, 0].astype(object)) if self.is_line else self._exact_boruvka()
+        unit = self.frame.unit ** (2 if self.keys_are_squares else min(self.metric.degree, 1))
         scaled = keys if unit == 1 else keys / unit
         return Tree(first, second, self.keys_to_lengths(scaled.astype(np.float64)))
 

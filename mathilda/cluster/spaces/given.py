@@ -45,8 +45,7 @@ class GivenSpace(Space):
 
     def edge_weight(self, edge: int) -> Real:
         ends = self.numbers[self.tree.first[[edge]]], self.numbers[self.tree.second[[edge]]]
-        weight: Real = self._lookup(*ends).item()
-        return weight
+        return self._lookup(*ends).item()
 
     def weight_of(self, distance: Real) -> Real:
         return distance

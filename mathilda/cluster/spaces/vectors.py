@@ -1,21 +1,23 @@
 """Numbers and vectors, measured in doubles."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Floats, Ints, Numbers, Real, stable_order
-from mathilda.cluster.forest import Edges, Tree
-from mathilda.cluster.kernels import is_compiling, run_chunks
+from mathilda.cluster.blocks import any_block, spatial_block
+from mathilda.cluster.forest import Edges, Tree, renumber
 from mathilda.cluster.metrics import Metric
 from mathilda.cluster.search.boruvka import boruvka
 from mathilda.cluster.search.index import Index
-from mathilda.cluster.search.product_index import ProductIndex
+from mathilda.cluster.search.scan_index import ScanIndex
 from mathilda.cluster.search.tree_index import TreeIndex
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.equality import classes_of_rows
@@ -24,7 +26,7 @@ from mathilda.declining import Decline
 
 FEWEST_INDEXED = 400
 MOST_TREE_DIMENSIONS = 10
-_LITTLE_WORK = 250_000  # NumPy measures this much, so that small steps do not add up to a compilation
+LONGEST = 1e150  # beyond any length between indexed points, yet safe to square
 _FARTHEST_SQUARED = 2.0**500  # the greatest coordinate whose square leaves room for sums
 _SORTING_COST = 16  # insertions into a list that take as long as sorting one element
 
@@ -58,6 +60,7 @@ class VectorSpace(Space):
     """
 
     metric: Metric
+    is_thread_safe = True
 
     def __init__(
         self, rows: Numbers, metric: Metric, frame: Frame, coordinates: Floats, points: Floats | None = None
@@ -71,7 +74,7 @@ class VectorSpace(Space):
         self.dimension: int = rows.shape[1]
         self.is_line = self.dimension == 1 and metric.is_spatial
         self.formula = formulas.MANHATTAN if self.is_line else metric.formula
-        self._keys_are_squares = metric.is_euclidean and not self.is_line
+        self.keys_are_squares = metric.is_euclidean and not self.is_line
 
     @property
     def doubles_decide(self) -> bool:
@@ -83,7 +86,7 @@ class VectorSpace(Space):
         if rows.shape[1] != self.dimension:
             raise Decline("shape", f"The elements have length {rows.shape[1]}, but the data's have {self.dimension}.")
         column_bounds(rows)
-        farthest = _FARTHEST_SQUARED if self._keys_are_squares else math.inf
+        farthest = _FARTHEST_SQUARED if self.keys_are_squares else math.inf
         with suppress(OverflowError):
             coordinates = self.frame.coordinates(rows)
             if np.abs(coordinates).max() < farthest:
@@ -104,13 +107,19 @@ class VectorSpace(Space):
         return self._like(rows, coordinates, self.points[members] if self.metric.transform else None)
 
     def _classes(self) -> Ints:
-        return classes_of_rows(self.rows)
+        """Only where exact numbers have the same doubles need they be compared."""
+        if not self.rows.dtype.hasobject:
+            return classes_of_rows(self.rows)
+        classes = classes_of_rows(self.coordinates)
+        if len(alike := np.flatnonzero(np.bincount(classes)[classes] > 1)):
+            classes[alike] = len(self) + classes_of_rows(self.rows[alike])
+        return renumber(classes)[0]
 
     def canonical_order(self) -> Ints:
         """By rows, as in a dictionary. Each column sorts only the runs that the columns before it left tied."""
         order, tied, runs = np.arange(len(self)), np.arange(len(self)), None
-        for axis in range(self.dimension):
-            values = self.rows[order[tied], axis] if axis else self.rows[:, 0]
+        for axis, column in enumerate(self._sorting_columns()):
+            values = column[order[tied]] if axis else column
             ranked = np.argsort(values)
             if runs is not None:
                 ranked = ranked[np.argsort(runs[ranked], kind="stable")]
@@ -125,6 +134,10 @@ class VectorSpace(Space):
             tied, runs = tied[shared], starts.cumsum()[shared]
         return order
 
+    def _sorting_columns(self) -> Iterable[Numbers]:
+        """Exact numbers are slow to compare, so their doubles go first."""
+        return chain.from_iterable(zip(self.coordinates.T, self.rows.T)) if self.rows.dtype.hasobject else self.rows.T
+
     def to_length(self, distance: Real) -> float:
         scaled = double(Fraction(distance) / self.frame.unit**self.metric.degree) if distance < math.inf else math.inf
         return math.sqrt(scaled) if self.metric.degree == 2 else scaled
@@ -135,27 +148,30 @@ class VectorSpace(Space):
 
     def lengths_to_keys(self, lengths: Any) -> Any:
         """What `formula` gives at these lengths, which may be one number."""
-        return lengths * lengths if self._keys_are_squares else lengths / self.metric.factor
+        return lengths * lengths if self.keys_are_squares else lengths / self.metric.factor
 
     def keys_to_lengths(self, keys: Floats) -> Floats:
         """Turn values of `formula` into lengths, in place."""
-        return np.sqrt(keys, out=keys) if self._keys_are_squares else np.multiply(keys, self.metric.factor, out=keys)
+        if self.keys_are_squares:
+            return np.sqrt(keys, out=keys)
+        return keys if self.metric.factor == 1 else np.multiply(keys, self.metric.factor, out=keys)
 
-    def _measure(self, other: Self) -> Floats:
-        keys = np.zeros((len(self), len(other)))
-        work = keys.size * self.dimension ** (2 if self.formula == formulas.WARPING else 1)
-        if self.formula in (formulas.SQUARED, formulas.MANHATTAN) and work <= _LITTLE_WORK and not is_compiling():
-            for here, there in zip(self.points.T, other.points.T):
-                keys = formulas.accumulate(self.formula, keys, here[:, None] - there)
-            return self.keys_to_lengths(keys)
-        if self.formula in formulas.SPATIAL:
-            run_chunks(formulas.fill_spatial_block, len(self), work, self.formula, self.points, other._columns, keys)
-            return self.keys_to_lengths(keys)
-        run_chunks(formulas.fill_block, len(self), work, self.formula, self.points, other.points, keys)
-        for row, column in np.argwhere(np.isinf(keys))[:1]:
+    def greatest_key(self, radius: float) -> float:
+        key = float(self.lengths_to_keys(min(radius, LONGEST)))
+        keys = np.maximum(key + math.ulp(key) * np.arange(-2, 5), 0)
+        return float(keys[self.keys_to_lengths(keys.copy()) <= radius].max())
+
+    def keys(self, other: Self) -> Floats:
+        keys = any_block(self.formula, self.points, other.points, other._columns)
+        for row, column in np.argwhere(np.isinf(keys))[:1] if self.formula in formulas.PARTIAL else ():
             pair = f"the elements at positions {self.position(row)} and {other.position(column)}"
             raise Decline("undef", f"{self.metric.name} is undefined between {pair}. Use EuclideanDistance.")
-        return self.keys_to_lengths(keys)
+        return keys
+
+    def _measure(self, other: Self) -> Floats:
+        if self.keys_are_squares:
+            return spatial_block(self.formula, self.points, other._columns, 0.5)
+        return self.keys_to_lengths(self.keys(other))
 
     @cached_property
     def _columns(self) -> Floats:
@@ -171,9 +187,14 @@ class VectorSpace(Space):
         """The index that suits the points, or None where measuring all pairs is as good."""
         if len(self) < FEWEST_INDEXED or self.formula not in formulas.SPATIAL:
             return None
-        if self.dimension <= MOST_TREE_DIMENSIONS:
-            return self.tree_index
-        return ProductIndex(self.points) if self.formula == formulas.SQUARED else None
+        return self.tree_index if self.on_tree else ScanIndex(self.points, self.formula)
+
+    @property
+    def on_tree(self) -> bool:
+        """Whether a k-d tree suits the points."""
+        return (
+            len(self) >= FEWEST_INDEXED and self.formula in formulas.SPATIAL and self.dimension <= MOST_TREE_DIMENSIONS
+        )
 
     def _neighbours(self, count: int, queries: Self | None) -> tuple[Ints, Floats]:
         if count**2 > _SORTING_COST * len(self) or self.index is None:
@@ -183,7 +204,7 @@ class VectorSpace(Space):
 
     def _spanning_tree(self, core: Floats | None) -> Tree:
         if self.is_line and core is None:
-            return Tree(*chain(self.points[:, 0]))
+            return Tree(*line_tree(self.points[:, 0]))
         if self.index is None:
             return super()._spanning_tree(core)
         first, second, keys = boruvka(self.index, np.zeros(len(self)) if core is None else self.lengths_to_keys(core))
@@ -205,7 +226,7 @@ class VectorSpace(Space):
         return self.reachability_tree(np.full(len(self), 0.999 * isolation)).cut(clusters)
 
 
-def chain(values: Numbers) -> Edges:
+def line_tree(values: Numbers) -> Edges:
     """The spanning tree of a line, lightest edge first; of equal gaps the leftmost comes last, and so is cut first."""
     falling = stable_order(values)[::-1]
     gaps = values[falling[:-1]] - values[falling[1:]]
