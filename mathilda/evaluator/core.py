@@ -54,7 +54,7 @@ from mathilda.syntax import output_form, short_form
 Function: TypeAlias = Callable[..., Value]
 
 _SEQUENCE, _UNEVALUATED, _NOTHING, _EVALUATE = S.Sequence, S.Unevaluated, S.Nothing, S.Evaluate
-_OPENED = frozenset({_SEQUENCE, _UNEVALUATED, LIST, S.Association, S.NDArray})
+_THREADED = (LIST, S.Association, S.NDArray)
 _REARRANGES = FLAT | ORDERLESS
 _CONSTANTS = frozenset({TRUE, FALSE, NULL})
 _DATA_HEADS = frozenset({LIST, S.Rule, S.Missing})
@@ -139,24 +139,24 @@ class Evaluator:
     def apply(self, head: Any, args: list[Value]) -> Value:
         """The value of a call whose head and arguments are evaluated as far as the head's attributes allow."""
         rewrites = 0
-        while True:
-            if not isinstance(head, Symbol):
-                return self._apply_compound(head, args)
-            definition = self.definitions[head]
-            attributes, builtin, bare = definition.attributes, definition.builtin, args
+        while isinstance(head, Symbol):
+            definition, bare = self.definitions[head], args
+            attributes = definition.attributes
             for arg in args:
-                if isinstance(arg, Compound) and type(arg.head) is Symbol and arg.head in _OPENED:
-                    if arg.head is not _SEQUENCE and arg.head is not _UNEVALUATED and not attributes & LISTABLE:
-                        continue
+                if type(arg) in LITERALS or not isinstance(arg, Compound):
+                    continue
+                inner = arg.head
+                if inner is _SEQUENCE or inner is _UNEVALUATED or (attributes & LISTABLE and inner in _THREADED):
                     args, bare = unwrap(args, attributes)
                     if attributes & LISTABLE and (threaded := thread_lists(self, head, definition, bare)) is not None:
                         return threaded
                     break
+            builtin = definition.builtin
             if attributes & _REARRANGES and (self.has_up_values or definition.down or not (builtin and builtin.final)):
                 args = bare = normalise(head, bare, attributes)
-            result = self._up_value(head, bare, attributes) if self.has_up_values else None
+            result: Any = self._up_value(head, bare, attributes) if self.has_up_values else None
             if result is None and definition.down is not None:
-                result = self.nested(definition.down.apply, bare)
+                result = definition.down.apply(bare)
             if result is None and builtin is not None:
                 result = self._apply_builtin(head, definition, builtin, bare)
             if result is None:
@@ -164,10 +164,11 @@ class Evaluator:
                 return Expr(head, args, self.stamp_of(args) if head in _DATA_HEADS else self.epoch)
             if type(result) is not TailCall:
                 return result
-            head, args, rewrites = result.head, result.args, rewrites + 1  # type: ignore[assignment]
+            head, args, rewrites = result.head, list(result.args), rewrites + 1
             if type(limit := self._iteration_limit.value) is int and rewrites > limit:
                 self.message("$IterationLimit", "itlim", f"{short_form(head)} was rewritten {limit} times over.")
                 return self._run_away(Runaway("IterationLimit"))
+        return self._apply_compound(head, args)
 
     def call(self, function: Value, *args: Value) -> Value:
         """`function[args]`, for evaluated arguments."""
@@ -287,7 +288,7 @@ class Evaluator:
         if not attributes & HOLD_ALL_COMPLETE:
             for owner in dict.fromkeys(map(root_symbol, args)):
                 rules = owner and self.definitions[owner].up
-                if rules and (result := self.nested(rules.apply, [Expr(head, args)])) is not None:
+                if rules and (result := rules.apply([Expr(head, args)])) is not None:
                     return result
         return None
 
@@ -337,7 +338,7 @@ class Evaluator:
         if result is None and (owner := root_symbol(head)):
             definition = self.definitions[owner]
             if definition.sub is not None:
-                result = self.nested(definition.sub.apply, [Expr(head, bare)])
+                result = definition.sub.apply([Expr(head, bare)])
             if result is None and definition.builtin and isinstance(head, Compound) and head.head is owner:
                 result = self._apply_curried(owner, definition.builtin, head, bare)
         if type(result) is TailCall:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
+from mathilda.evaluator.arithmetic import threads_over
 from mathilda.evaluator.frames import Code, Frame, Role, Run, is_slot
 from mathilda.evaluator.quoting import uses_slots
 from mathilda.evaluator.scope import Scope, lazily
@@ -37,6 +39,13 @@ class Template:
             self.parameters = one_or_many(source.args[0])
         self.arity = len(self.parameters)
         self.body: Code = self._analyse
+
+    @cached_property
+    def threads(self) -> Callable[[Frame], bool]:
+        """Whether the function, given a list of numbers, gives the list of its values at each."""
+        if self.arity != 1 or self.slots or self.attributes:
+            return lambda frame: False
+        return threads_over(self._scope, self._body, self.parameters[0])
 
     def _analyse(self, frame: Frame) -> Value:
         """Stand in for the body's code until the first call."""

@@ -22,9 +22,9 @@ from mathilda.expr import (
     S,
     Value,
     as_array,
-    from_array,
     is_large,
     is_list,
+    machine_list,
     plain_list,
 )
 from mathilda.syntax import short_form
@@ -65,7 +65,8 @@ def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args
         ev.message("Thread", "tdlen", f"The parts of {short_form(Expr(head, args))} do not pair up.")
         return Expr(head, args, ev.epoch)
     if builtin and builtin.scalar and len(args) == builtin.scalar_arity:
-        results: list[Any] = list(map(builtin.scalar, *columns))
+        scalar = builtin.scalar  # Python calls it sooner from a comprehension than from map()
+        results: list[Any] = [scalar(x, y) for x, y in zip(*columns)] if args[1:] else [scalar(x) for x in columns[0]]
         if first.head is LIST and set(map(type, results)) <= LITERALS:
             return Expr(LIST, results, INERT)
         results = [ev.apply(head, row) if done is None else done for done, *row in zip(results, *columns)]
@@ -74,8 +75,16 @@ def thread_lists(ev: Evaluator, head: Value, definition: Definition | None, args
     return ev.list_of(results) if first.head is LIST else ev.evaluate(first.with_args(results))
 
 
+def on_short_vector(scalar: Callable[..., Any], a: Any) -> Value | None:
+    """What threading gives when a shortcut serves all the elements of a short list, and otherwise None."""
+    if type(a) is not Expr or a.head is not LIST or len(a.args) > _SHORT:
+        return None
+    results = [scalar(x) for x in a.args]
+    return Expr(LIST, results, INERT) if LITERALS.issuperset(map(type, results)) else None
+
+
 def on_short_vectors(scalar: Callable[..., Any], a: Any, b: Any) -> Value | None:
-    """What threading gives when a shortcut serves all the elements of one or two short lists, and otherwise None."""
+    """The same for two arguments, of which one or both are short lists."""
     left = a.args if type(a) is Expr and a.head is LIST else None
     right = b.args if type(b) is Expr and b.head is LIST else None
     size = len(left or right or ())
@@ -125,6 +134,4 @@ def _vectorised(vector: Callable[..., Any], args: Sequence[Value]) -> Value | No
     aligned = [x.reshape(x.shape + (1,) * (len(shape) - x.ndim)) if isinstance(x, np.ndarray) else x for x in operands]
     with np.errstate(all="ignore"):
         result = vector(*aligned)
-    if result is None or (result.dtype.kind == "f" and not np.isfinite(result).all()):
-        return None
-    return from_array(result)
+    return None if result is None else machine_list(result)

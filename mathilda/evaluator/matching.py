@@ -31,6 +31,7 @@ class Matcher(NamedTuple):
     most: int = 1
     longest: bool = False
     alone: Search | None = None  # the same search for a run of one, given its argument
+    place: int | None = None  # where it binds whatever it is given, if that is all it does
 
 
 def anything(value: Value, frame: Frame) -> bool:
@@ -45,7 +46,7 @@ def followed_by(matcher: Matcher, then: Test) -> Matcher:
     """The matcher, of whose matches only those count that pass a further test."""
     if (first := matcher.test) is not None:
         both: Test = then if first is anything else lambda value, frame: first(value, frame) and then(value, frame)
-        return matcher._replace(search=tested(both).search, test=both, alone=None)
+        return matcher._replace(search=tested(both).search, test=both, alone=None, place=None)
     search = matcher.search
     return matcher._replace(
         search=lambda value, frame: (None for _ in search(value, frame) if then(value, frame)), alone=None
@@ -68,9 +69,8 @@ def on_runs(matcher: Matcher, flat_head: Value | None = None) -> Matcher:
 def in_sequence(matchers: Sequence[Matcher]) -> Matcher:
     """A matcher of Python sequences of arguments, in order."""
     least, most = sum(each.least for each in matchers), sum(each.most for each in matchers)
-    tests = [each.test for each in matchers if each.single and each.test]
-    if len(tests) == len(matchers):
-        return tested(_each_passes(tests), least=least, most=most)
+    if all(each.single and each.test for each in matchers):
+        return tested(_each_passes(matchers), least=least, most=most)
     if len(matchers) == 1 and matchers[0].single:
         search = matchers[0].search
         return Matcher(lambda args, frame: search(args[0], frame) if len(args) == 1 else ())
@@ -82,15 +82,19 @@ def in_sequence(matchers: Sequence[Matcher]) -> Matcher:
     )
 
 
-def _each_passes(tests: Sequence[Test]) -> Test:
-    count = len(tests)
-    needed = [(index, test) for index, test in enumerate(tests) if test is not anything]
+def _each_passes(matchers: Sequence[Matcher]) -> Test:
+    count = len(matchers)
+    needed: list[Any] = [
+        (index, each.place, each.test) for index, each in enumerate(matchers) if each.test is not anything
+    ]
 
     def test_all(args: Sequence[Value], frame: Frame) -> bool:
         if len(args) != count:
             return False
-        for index, test in needed:  # noqa: SIM110 - a loop is twice as quick as all()
-            if not test(args[index], frame):
+        for index, place, test in needed:
+            if place is not None:
+                frame[place] = args[index]
+            elif not test(args[index], frame):
                 return False
         return True
 
@@ -111,7 +115,12 @@ def _sizes(matcher: Matcher, later: Sequence[Matcher]) -> Callable[[int], Sequen
 
 
 def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
-    search, test, sizes = matcher.search, matcher.test, _sizes(matcher, later)
+    """What matches the arguments from `start` on, by one matcher and then the rest."""
+    search, test, place, sizes = matcher.search, matcher.test, matcher.place, _sizes(matcher, later)
+
+    def one_bound(args: Sequence[Value], start: int, frame: Any) -> Any:
+        frame[place] = args[start]
+        return rest(args, start + 1, frame)
 
     def one_tested(args: Sequence[Value], start: int, frame: Frame) -> Any:
         return rest(args, start + 1, frame) if test and test(args[start], frame) else ()
@@ -120,15 +129,25 @@ def _step(matcher: Matcher, later: Sequence[Matcher], rest: Any) -> Any:
         for _ in search(args[start], frame):
             yield from rest(args, start + 1, frame)
 
+    def all_bound(args: Sequence[Value], start: int, frame: Any) -> Iterable[None]:
+        frame[place] = Run(_SEQUENCE, args[start:]) if len(args) - start != 1 else args[start]
+        return ONCE
+
     def several(args: Sequence[Value], start: int, frame: Frame) -> Iterator[None]:
         for size in sizes(len(args) - start):
-            if test is None:
+            if place is not None:
+                frame[place] = Run(_SEQUENCE, args[start : start + size]) if size != 1 else args[start]
+            elif test is None:
                 for _ in search(Run(_SEQUENCE, args[start : start + size]), frame):
                     yield from rest(args, start + size, frame)
-            elif test is anything or test(Run(_SEQUENCE, args[start : start + size]), frame):
-                yield from rest(args, start + size, frame)
+                continue
+            elif test is not anything and not test(Run(_SEQUENCE, args[start : start + size]), frame):
+                continue
+            yield from rest(args, start + size, frame)
 
-    return several if not matcher.single else one_tested if test else one_searched
+    if matcher.single:
+        return one_bound if place is not None else one_tested if test else one_searched
+    return all_bound if place is not None and not later else several
 
 
 def in_any_order(matchers: Sequence[Matcher]) -> Matcher:

@@ -132,11 +132,17 @@ class Analysis:
             return Matcher(lambda value, frame: search(value.args if has_head(value, head) else (value,), frame))
         if test:
             return tested(
-                lambda x, frame: isinstance(x, Expr) and x.head is head and x.length == least and test(x.args, frame)
+                lambda x, frame: (
+                    (type(x) is Expr or (isinstance(x, Expr) and x.length == least))
+                    and x.head is head
+                    and test(x.args, frame)
+                )
             )
         return Matcher(
             lambda x, frame: (
-                search(x.args, frame) if isinstance(x, Expr) and x.head is head and x.length <= most else ()
+                search(x.args, frame)
+                if (type(x) is Expr or (isinstance(x, Expr) and x.length <= most)) and x.head is head
+                else ()
             )
         )
 
@@ -172,7 +178,7 @@ class Analysis:
         if name in self.bound:
             return followed_by(matcher, agree)
         self.bound[name] = Variable(place, Role.PATTERN if single else Role.SEQUENCE)
-        return followed_by(matcher, bind)
+        return followed_by(matcher, bind)._replace(place=place if matcher.test is anything else None)
 
     def condition(self, pattern: Value, condition: Value) -> Matcher:
         return self.conditional(self.matcher(pattern), condition)

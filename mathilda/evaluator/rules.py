@@ -52,6 +52,7 @@ class Rule:
         self.defines = defines
         self.generation = -1
         self.first_head: Symbol | None = None
+        self.arity: int | None = None  # if there is one, any so many arguments match, and `apply` takes no others
         self.apply: Callable[[Any], Value | None] = self._analyse_and_apply
 
     def _analyse_and_apply(self, subject: Any) -> Value | None:
@@ -59,7 +60,7 @@ class Rule:
         return self.apply(subject)
 
     def analyse(self) -> None:
-        self.generation = self.ev.generation
+        self.generation, self.arity = self.ev.generation, None
         whole = _with_options(*_with_condition(self.pattern, self.body))
         part = _within_flat_call(self.ev, *whole)
         self._variants = [self._variant(*variant) for variant in (whole, part) if variant]
@@ -74,7 +75,7 @@ class Rule:
         if part or is_guarded(whole[1]):
             self.apply = lambda subject: next(self.results(subject), None)
         elif self.defines and _takes_arguments_as_they_are(whole[0]):
-            self.apply = lambda args: body(args) if len(args) == size else None
+            self.arity, self.apply = size, body
         elif test:
             self.apply = lambda subject: body(frame) if test(subject, frame := [None] * size) else None
         else:
@@ -122,19 +123,22 @@ class RuleSet:
         yield from self.rules
 
     def apply(self, args: list[Value]) -> Value | None:
-        ev = self.ev
-        head = args[0].head if args and type(args[0]) is not int and isinstance(args[0], Compound) else None
+        ev, count = self.ev, len(args)
+        first = args[0] if args else None
+        head = None if type(first) is int or not isinstance(first, Compound) else first.head
         if self.literals and (head is None or head in self._literal_heads):
-            name = args[0] if len(args) == 1 and type(args[0]) is int else _literal_key(args)
+            name = first if count == 1 and type(first) is int else _literal_key(args)
             if rule := self.literals.get(name):
-                body = rule.body
-                return (
-                    body if type(body) in LITERALS else ev.evaluate(body) if _is_evaluated(body) else rule.apply(args)
-                )
+                if type(body := rule.body) in LITERALS:
+                    return body
+                return ev.nested(ev.evaluate, body) if _is_evaluated(body) else ev.nested(rule.apply, args)
         for rule in self.rules:
             if rule.generation != ev.generation:
                 rule.analyse()
-            if (rule.first_head is None or rule.first_head is head) and (result := rule.apply(args)) is not None:
+            may_match = rule.arity == count or (
+                rule.arity is None and (rule.first_head is None or rule.first_head is head)
+            )
+            if may_match and (result := ev.nested(rule.apply, args)) is not None:
                 return result
         return None
 

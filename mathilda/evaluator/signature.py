@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
@@ -42,31 +43,32 @@ class Signature:
         self.options = {each.name.title().replace("_", ""): each for each in named}
         self.open_to_options = any(each.kind is each.VAR_KEYWORD for each in parameters)
         self.takes_options = bool(self.options) or self.open_to_options
-        self.is_plain = not (self.takes_options or self.kinds or self.rest_kind)
+        self.unchecked = self.kinds[0][0] if self.kinds else self.fixed if self.rest_kind else sys.maxsize
 
     def invoke(self, context: Any, ev: Any, args: Sequence[Any], settings: Mapping[str, Value] | None) -> Any:
         """`settings` are those of the builtin's definition, where `SetOptions` keeps its defaults."""
-        if self.is_plain and self.least <= len(args) <= self.most:
-            result = self.function(context, *args) if self.wants_context else self.function(*args)
-        else:
-            result = self._checked_call(context, ev, args, settings)
+        function = self.function
+        if self.takes_options and (len(args) > self.least or settings or self.bundle):
+            args, function = self._with_options(ev, args, settings)
+        if not self.least <= len(args) <= self.most:
+            raise self._wrong_count(len(args))
+        if len(args) > self.unchecked:
+            args = self._converted(ev, args)
+        result = function(context, *args) if self.wants_context else function(*args)
         kind = type(result)
         return boolean(result) if kind is bool else Expr(LIST, result) if kind is list else result
 
-    def _checked_call(self, context: Any, ev: Any, args: Sequence[Any], settings: Mapping[str, Value] | None) -> Any:
-        keywords: dict[str, Any] = {}
-        if self.takes_options:
-            args, options = self._split(args)
-            if settings and (defaults := settings.get("Options")):
-                options = {name: value for name, value, _ in option_rules(defaults) or ()} | options
-            keywords = self._keywords(ev, options) if options else keywords
-            if self.bundle:
-                keywords = {self.bundle.name: self.bundle.annotation(**keywords)}
-        if not self.least <= len(args) <= self.most:
-            raise self._wrong_count(len(args))
-        if self.kinds or self.rest_kind:
-            args = self._converted(ev, args)
-        return self.function(context, *args, **keywords) if self.wants_context else self.function(*args, **keywords)
+    def _with_options(
+        self, ev: Any, args: Sequence[Value], settings: Mapping[str, Value] | None
+    ) -> tuple[Sequence[Value], Callable[..., Any]]:
+        """The arguments that are no options, and the function given those that are."""
+        args, options = self._split(args)
+        if settings and (defaults := settings.get("Options")):
+            options = {name: value for name, value, _ in option_rules(defaults) or ()} | options
+        keywords = self._keywords(ev, options)
+        if self.bundle:
+            keywords = {self.bundle.name: self.bundle.annotation(**keywords)}
+        return args, partial(self.function, **keywords) if keywords else self.function
 
     def default_options(self) -> dict[str, Value]:
         defaults = {name: parameter.default for name, parameter in self.options.items()}

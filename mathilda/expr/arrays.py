@@ -52,12 +52,12 @@ class Packed(Expr):
     def part(self, index: int) -> Value:
         if self.unpacked is not None:
             return self.unpacked[index]
-        return self.array.item(index) if self.array.ndim == 1 else _machine_list(self.array[index])
+        return self.array.item(index) if self.array.ndim == 1 else _list_of(self.array[index])
 
     def pick(self, indices: slice | Sequence[int] | Array) -> Expr:
         if isinstance(indices, slice):
-            return _machine_list(self.array[indices])
-        return _machine_list(self.array.take(indices, axis=0)) if len(indices) else Expr(LIST, [], INERT)
+            return _list_of(self.array[indices])
+        return _list_of(self.array.take(indices, axis=0)) if len(indices) else Expr(LIST, [], INERT)
 
 
 def _unpack(array: Array) -> list[Value]:
@@ -65,11 +65,22 @@ def _unpack(array: Array) -> list[Value]:
         return array.tolist()
     if array.ndim == 2 and array.shape[1] < _LEAST_PACKED:
         return [Expr(LIST, row, INERT) for row in array.tolist()]
-    return [_machine_list(row) for row in array]
+    return [_list_of(row) for row in array]
 
 
-def _machine_list(array: Array) -> Expr:
+def _list_of(array: Array) -> Expr:
     return Packed(array) if array.size >= _LEAST_PACKED else Expr(LIST, _unpack(array), INERT)
+
+
+def machine_list(array: Array) -> Expr | None:
+    """The list of an array of machine integers or of finite reals, and otherwise None."""
+    import numpy as np
+
+    if array.dtype.kind in "iu" and array.dtype != np.uint64:
+        return _list_of(array.astype(np.int64, copy=False))
+    if array.dtype.kind == "f" and np.isfinite(array).all():
+        return _list_of(array.astype(np.float64, copy=False))
+    return None
 
 
 def from_array(array: Any) -> Value:
@@ -79,10 +90,8 @@ def from_array(array: Any) -> Value:
     array = np.asarray(array)
     if array.ndim == 0:
         return _from_scalar(array.item())
-    if array.dtype.kind in "iu" and array.dtype != np.uint64:
-        return _machine_list(array.astype(np.int64, copy=False))
-    if array.dtype.kind == "f" and np.isfinite(array).all():
-        return _machine_list(array.astype(np.float64, copy=False))
+    if numbers := machine_list(array):
+        return numbers
     return Expr(LIST, list(map(_from_scalar, array.tolist()) if array.ndim == 1 else map(from_array, array)))
 
 

@@ -7,7 +7,6 @@ numbers precede symbols and symbols precede expressions, of which the shorter co
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from mathilda.expr import symbols as S
@@ -32,14 +31,16 @@ def sort_key(value: Any) -> list[Token]:
     Unless the value is a number or a string, the last token is its coefficient.
     """
     kind = type(value)
+    if (kind is Expr or kind is Symbol) and value.place:
+        return value.place
     if kind is Expr and (value.head is _PLUS or value.head is _TIMES or value.head is _POWER):
-        if value.place is None:
-            value.place = _term_key(value)
+        value.place = _term_key(value)
         return value.place
     if kind is int:
         return [(_NUMBER, value, 0, 0, True)]
     if isinstance(value, Symbol):
-        return _symbol_key(value.name)
+        value.place = [(_SYMBOL, *_text_key(value.name), 0), *_ALONE]
+        return value.place
     if not isinstance(value, Compound):
         return [(_STRING, *_text_key(value)) if kind is str else (_NUMBER, *_number_key(value))]
     if _is_real_infinity(value):
@@ -83,11 +84,6 @@ def _number_key(number: Any) -> Token:
     return re, abs(im), im, exact
 
 
-@lru_cache(maxsize=4096)
-def _symbol_key(name: str, side: int = 0) -> list[Token]:
-    return [(_SYMBOL, *_text_key(name), side), *_ALONE]
-
-
 def _is_real_infinity(value: Compound) -> bool:
     return value.head is _DIRECTED_INFINITY and value.length == 1 and value.args[0] in (1, -1)
 
@@ -108,14 +104,14 @@ def _term_key(term: Any) -> list[Token]:
 
 def _base_key(base: Any) -> list[Token]:
     if isinstance(base, Symbol):
-        return _symbol_key(base.name)[:1]
+        return sort_key(base)[:1]
     if not isinstance(base, Compound):
         return [(_NUMBER_BASE, *_number_key(base))] if type(base) in NUMBERS else sort_key(base)
     if base.head is not _PLUS or not base.args or not (variable := _leading_variable(base.args[-1])):
         return _spelt_out(base)
     first: Any = base.args[0]
     below = base.args[-1] is variable and type(first) in NUMBERS and sort_key(first)[0][1] < 0
-    tokens = _symbol_key(variable.name, -1 if below else 1)[:1]
+    tokens = [(*sort_key(variable)[0][:-1], -1 if below else 1)]
     for term in reversed(base.args):
         tokens += sort_key(term)
     tokens.append(_END)

@@ -22,10 +22,11 @@ SETTLED = INERT - 1
 class Symbol:
     """A name. `symbol` makes the one instance that a name has."""
 
-    __slots__ = ("name",)
+    __slots__ = ("name", "place")
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.place: list[Any] | None = None  # in canonical order, once it has been sorted
 
     def __repr__(self) -> str:
         return self.name

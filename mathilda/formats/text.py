@@ -6,7 +6,8 @@ from mathilda.formats.settings import Settings
 from mathilda.syntax import output_form
 
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "ascii")
-_OTHER_ENCODINGS = ("cp1251", "cp1253", "cp1254", "cp1255", "gb18030", "cp932", "cp949")
+_OTHER_ENCODINGS = ("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "gb18030", "cp932", "cp949")
+_HANDICAPS = {"cp1250": 2.2}  # short Western tables look up to twice as Central European as they are
 
 
 def decoded(content: bytes, settings: Settings) -> str:
@@ -28,7 +29,10 @@ def _detected(content: bytes, settings: Settings) -> str:
     import chardet
 
     candidates = _USUAL_ENCODINGS + _OTHER_ENCODINGS
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=candidates, compat_names=False)
+    guesses = chardet.detect_all(
+        content, True, max_bytes=len(content), include_encodings=candidates, compat_names=False
+    )
+    found = max(guesses, key=lambda guess: guess["confidence"] / _HANDICAPS.get(str(guess["encoding"]), 1))
     if (encoding := found["encoding"] or "utf-8") in _OTHER_ENCODINGS:
         settings.warn("guess", f'The text seems to be in {encoding}. CharacterEncoding -> "{encoding}" confirms it.')
     return encoding

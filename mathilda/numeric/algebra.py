@@ -33,10 +33,10 @@ _MANY = 16
 
 
 def plus(*terms: Value) -> Value:
-    if len(terms) == 2 and type(terms[1]) is int and not terms[1]:
-        return terms[0]
-    if len(terms) == 2 and type(terms[0]) is int and not terms[0]:
-        return terms[1]
+    if len(terms) == 2:
+        whole, other = terms if type(terms[0]) is int else terms[::-1]
+        if type(whole) is int and (not whole or _is_monomial(other)):
+            return Expr(_PLUS, (whole, other)) if whole else other
     if len(terms) > _MANY and set(map(type, terms)) == {int}:
         return sum(terms)  # type: ignore[arg-type]
     number, others, unusual = _sorted_out(_PLUS, tower.add, 0, terms)
@@ -50,10 +50,10 @@ def plus(*terms: Value) -> Value:
 
 
 def times(*factors: Value) -> Value:
-    if len(factors) == 2 and type(factors[0]) is int and factors[0] == 1:
-        return factors[1]
-    if len(factors) == 2 and type(factors[1]) is int and factors[1] == 1:
-        return factors[0]
+    if len(factors) == 2:
+        whole, other = factors if type(factors[0]) is int else factors[::-1]
+        if type(whole) is int and (whole == 1 or (whole and _is_monomial(other))):
+            return other if whole == 1 else Expr(_TIMES, (whole, other))
     number, others, unusual = _sorted_out(_TIMES, tower.multiply, 1, factors)
     if unusual:
         return _infinite_product(number, others)
@@ -142,22 +142,30 @@ def factors_of(value: Value) -> Sequence[Value]:
     return value.args if has_head(value, _TIMES) else (value,)
 
 
+def _is_monomial(value: Any) -> bool:
+    """Whether a value is a symbol or a whole power of one, and so combines with no integer."""
+    if type(value) is Expr and value.head is _POWER and len(value.args) == 2 and type(value.args[1]) is int:
+        value = value.args[0]
+    return type(value) is Symbol and value is not INDETERMINATE
+
+
 def _sorted_out(
-    head: Symbol, operation: Callable[[Any, Any], Any], number: Any, operands: Sequence[Value]
+    head: Symbol, operation: Callable[[Any, Any], Any], number: Any, operands: Sequence[Any]
 ) -> tuple[Any, list[Any], bool]:
     """The numbers combined, the other operands, and whether any of those is infinite or indeterminate."""
     others: list[Any] = []
     unusual = False
     for operand in operands:
-        if type(operand) in NUMBERS:
-            number = operation(number, operand)
-        elif type(operand) is Expr and operand.head is head:
+        inner_head = operand.head if type(operand) is Expr else None
+        if inner_head is head:
             number, inner, unusual_within = _sorted_out(head, operation, number, operand.args)
             others += inner
             unusual |= unusual_within
+        elif inner_head is None and type(operand) in NUMBERS:
+            number = operation(number, operand)
         else:
             others.append(operand)
-            if operand is INDETERMINATE or (type(operand) is Expr and operand.head is _DIRECTED_INFINITY):
+            if operand is INDETERMINATE or inner_head is _DIRECTED_INFINITY:
                 unusual |= operand is INDETERMINATE or is_infinite(operand)
     return number, others, unusual
 

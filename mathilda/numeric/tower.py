@@ -11,14 +11,17 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from mathilda.declining import Decline
 from mathilda.expr import NUMBERS, BigReal, Complex, Exact, Number, Real
 from mathilda.numeric import big
+from mathilda.numeric.long import LONG_BITS, long_power, long_product
 
 LARGEST = sys.float_info.max
 MACHINE = frozenset({int, float})
 RATIONALS = frozenset({int, Fraction})
 PLAIN_REALS = MACHINE | RATIONALS
-_LONG_BITS = 2**20
+_MOST_REDUCED_DIGITS, _MOST_FRACTION_DIGITS = 300_000, 1_000_000
+_MOST_REDUCED_BITS = int(_MOST_REDUCED_DIGITS / big.DIGITS_PER_BIT)
 
 
 def add(a: Any, b: Any) -> Number | None:
@@ -49,7 +52,7 @@ def subtract(a: Any, b: Any) -> Number | None:
 
 def multiply(a: Any, b: Any) -> Number | None:
     if type(a) is int and type(b) is int:
-        return a * b if b.bit_length() < _LONG_BITS else _long_product(a, b)
+        return a * b if b.bit_length() < LONG_BITS else long_product(a, b)
     if type(a) in MACHINE and type(b) in MACHINE:
         try:
             result: float = a * b
@@ -58,11 +61,6 @@ def multiply(a: Any, b: Any) -> Number | None:
         except OverflowError:
             pass
     return _combine(operator.mul, a, b) if type(a) in NUMBERS and type(b) in NUMBERS else None
-
-
-def _long_product(a: int, b: int) -> int:
-    big.require_digits((a.bit_length() + b.bit_length()) * math.log10(2))
-    return a * b
 
 
 def divide(a: Any, b: Any) -> Number | None:
@@ -85,7 +83,12 @@ def integer_power(base: Any, exponent: int) -> Any:
     if height == 1:
         exponent %= 4
     big.require_digits(min(abs(exponent), sys.maxsize) * math.log10(height))
+    if type(base) is int and exponent > 0:
+        return long_power(base, exponent)
     if type(base) is not Complex:
+        if abs(exponent) * math.log10(min(abs(base.numerator), base.denominator)) > _MOST_FRACTION_DIGITS:
+            cause = f"The fraction would have over {_MOST_FRACTION_DIGITS:,} digits on both sides of the line."
+            raise Decline("nomem", f"{cause} Apply N to the input.")
         return exact(Fraction(base) ** exponent)
     result: Any = 1
     for bit in f"{abs(exponent):b}":
@@ -139,6 +142,8 @@ def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Number:
 def _real(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Real:
     if type(a) is BigReal or type(b) is BigReal:
         return _big(operation, a, b)
+    if type(a) is not float and type(b) is not float:
+        _require_reducible(a, b)
     try:
         result = operation(a, b)
     except (OverflowError, ZeroDivisionError):
@@ -146,6 +151,17 @@ def _real(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Real:
     if type(result) is float:
         return result if -LARGEST <= result <= LARGEST else _big(operation, a, b)
     return result.numerator if result.denominator == 1 else result
+
+
+def _require_reducible(a: Exact, b: Exact) -> None:
+    """Lowest terms take time that is quadratic in the length of the shorter operand."""
+    if _bits(a) > _MOST_REDUCED_BITS and _bits(b) > _MOST_REDUCED_BITS:
+        cause = f"Two numbers of over {_MOST_REDUCED_DIGITS:,} digits are too long to bring to lowest terms."
+        raise Decline("nomem", f"{cause} Apply N to the input.")
+
+
+def _bits(number: Exact) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
 
 
 def _big(operation: Callable[[Any, Any], Any], a: Real, b: Real) -> Real:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mathilda.expr import Packed, S, from_array, in_order, listed, same, sort_key
-from tests.language import Run
+from tests.language import Run, agrees
 
 
 def names_of(run):
@@ -23,6 +23,7 @@ def names_of(run):
         ("f[n_] := f[n + 1]; f[0]", "$IterationLimit::itlim"),
         ("$RecursionLimit = Infinity; f[n_] := Map[f, {n}]; f[1]", "$RecursionLimit::reclim"),
         ("$RecursionLimit = Infinity; f[n_] := Sort[{1, 2}, f[n] &]; f[1]", "$RecursionLimit::reclim"),
+        ("f = Sort[{1, 2}, f] &; f[]", "$RecursionLimit::reclim"),
     ],
 )
 def test_a_runaway_definition_ends_with_a_message_and_the_session_goes_on(source, message):
@@ -165,3 +166,37 @@ def test_a_package_keeps_its_private_names(tmp_path, monkeypatch):
 def test_a_program_that_keeps_asking_for_too_much_is_stopped():
     run = Run('Nest[# <> # &, StringJoin[ConstantArray[StringRepeat["a", 10^7], 10^5]], 60]')
     assert run.text == 'TerminatedEvaluation["MemoryLimit"]'
+
+
+def _arithmetic(parts):
+    binary = st.builds("({}) {} ({})".format, parts, st.sampled_from("+-*/"), parts)
+    return binary | st.builds("{}[{}]".format, st.sampled_from(["Abs", "Floor", "Sqrt", "Sin", "Minus"]), parts)
+
+
+@given(
+    st.recursive(st.sampled_from(["i", "i^2", "c", "3", "0.1", "2/7", "Mod[i, 5]"]), _arithmetic, max_leaves=5),
+    st.sampled_from(["Range[-5, 64]", "Range[70]/4.", "Range[70]/4", "Join[Range[69], {2.5}]", "Range[70] 10^17"]),
+    st.sampled_from(["2", "-1.5", "{1, 2}", "u"]),
+)
+def test_arithmetic_on_a_whole_list_is_arithmetic_on_each_element(body, values, constant):
+    def run(template):
+        return Run(f"c = {constant}; v = {values}; Quiet[{template.replace('BODY', body)}]").text
+
+    one_by_one = run("Table[Identity[BODY], {i, v}]")
+    assert agrees(run("Table[BODY, {i, v}]"), one_by_one)
+    assert agrees(run("Function[i, BODY] /@ v"), one_by_one)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("n = 0; r := n++; Table[i + r, {i, 100}][[-1]]", "199"),
+        ("Unprotect[Floor]; Floor[x_List] := 0; Last[Table[Floor[i/2], {i, 100}]]", "50"),
+        ("Sum[i j, {i, 2}, {j, 100}]", "15150"),
+        ("Last[Table[i + j, {i, 100}, {j, 2}]]", "{101, 102}"),
+        ("With[{k = {1, 2}}, Last[(k + # &) /@ Range[100]]]", "{101, 102}"),
+        ("Table[If[i == 3, x = 5]; x + y, {i, 4}]", "{x + y, x + y, 5 + y, 5 + y}"),
+    ],
+)
+def test_loops_see_every_change(source, expected):
+    assert Run(source).text == expected

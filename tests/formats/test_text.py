@@ -7,6 +7,8 @@ from tests.language import Run
     ("encoding", "towns"),
     [
         ("cp1252", "Orléans Nîmes Besançon Sète Béziers"),
+        ("cp1250", "Łódź Kraków Gdańsk Poznań Wrocław"),
+        ("cp1250", "Plzeň Budějovice Děčín Třebíč"),
         ("cp1253", "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο"),
         ("cp1254", "İstanbul İzmir Eskişehir Muğla Diyarbakır"),
         ("cp1251", "Москва Казань Самара Воронеж"),

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from mathilda.builtins.lists.shape import flattened
 from mathilda.builtins.matrices.products import full_shape, whole_root
 from mathilda.builtins.statistics.samples import real_keys
-from mathilda.builtins.statistics.summation import native_number, short_list
+from mathilda.builtins.statistics.summation import are_modest, native_number, short_list
 from mathilda.builtins.statistics.terms import LEAST_SAFE_SQUARE, Term
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import Association, S, Value, is_list, listed, packed, plain_list
@@ -42,7 +42,7 @@ def _shortcut(native: Native) -> Callable[[Value, Value], Value | None]:
 
     def shortcut(left: Value, right: Value) -> Value | None:
         u, v = ((left,), (right,)) if type(left) in MACHINE else (short_list(left), short_list(right))
-        if u and v and len(u) == len(v) and MACHINE.issuperset(map(type, u)) and MACHINE.issuperset(map(type, v)):
+        if u and v and len(u) == len(v) and are_modest(u) and are_modest(v):
             try:
                 return None if (result := native(u, v)) is None else native_number(result)
             except OverflowError:

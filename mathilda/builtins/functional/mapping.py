@@ -2,13 +2,15 @@
 
 from collections import deque
 from itertools import repeat
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.levels import DEEPEST, EVERY, FIRST, TOP, Levels, LevelSpec, bound, rebuild, visit
 from mathilda.builtins.lists.reshaping import transpose
 from mathilda.builtins.lists.shape import BOXED, flat_length, require_cells, rows_of
 from mathilda.evaluator import Count, Decline, Evaluator, Function, Items, builtin
+from mathilda.evaluator.arithmetic import are_many_reals
+from mathilda.evaluator.functions import Closure
 from mathilda.evaluator.signals import Return
 from mathilda.expr import (
     FALSE,
@@ -19,11 +21,13 @@ from mathilda.expr import (
     Association,
     Compound,
     Expr,
+    Packed,
     S,
     Value,
     call,
     is_list,
     listed,
+    packed,
     plain_list,
     same,
 )
@@ -39,11 +43,21 @@ def _refilled(ev: Evaluator, collection: Compound, results: list[Value]) -> Valu
     return ev.list_of(results) if collection.head is LIST else collection.with_args(results)
 
 
+def _at_once(function: Value, called: Function, value: Compound) -> Value | None:
+    """A pure function that is all arithmetic is given the whole of a long list of numbers."""
+    is_numbers = type(value) is Packed or (type(value) is Expr and are_many_reals(value.args))
+    if is_numbers and type(function) is Closure and function.template.threads(function.frame):
+        return called(packed(cast(Expr, value)))
+    return None
+
+
 def _mapped(ev: Evaluator, function: Value, called: Function, value: Value, level: int) -> Value:
     if not isinstance(value, Compound):
         return value
     if not _is_collection(value):
         return ev.evaluate(rebuild(value, Levels(level, level), lambda item, _: call(function, item)))
+    if level == 1 and (results := _at_once(function, called, value)):
+        return results
     if level == 1:
         return _refilled(ev, value, [called(item) for item in value.args])
     return _refilled(ev, value, [ev.evaluate(_mapped(ev, function, called, item, level - 1)) for item in value.args])

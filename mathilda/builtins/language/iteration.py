@@ -8,9 +8,27 @@ from typing import Any
 
 from mathilda.builtins.language.scoping import Blocked
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, form
+from mathilda.evaluator.arithmetic import FEWEST_AT_ONCE, are_many_reals, threads_over
 from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.signals import Break, Continue, Return
-from mathilda.expr import INFINITY, NULL, Association, Real, S, Symbol, Value, call, is_list, plain_list, same
+from mathilda.expr import (
+    INERT,
+    INFINITY,
+    LIST,
+    NULL,
+    Association,
+    Expr,
+    Real,
+    S,
+    Symbol,
+    Value,
+    call,
+    is_list,
+    one_or_many,
+    packed,
+    plain_list,
+    same,
+)
 from mathilda.memory import require_memory
 from mathilda.numeric.tower import add, exact, multiply
 from mathilda.syntax import short_form
@@ -40,6 +58,14 @@ def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, I
     return count, (ev.call(S.Plus, start, ev.call(S.Times, index, step)) for index in range(count))
 
 
+def _values_taken(ev: Evaluator, limits: list[Value], may_be_listed: bool) -> tuple[int, Iterable[Value]]:
+    if len(limits) > 1:
+        return progression(ev, *[*limits, 1][:3])
+    if may_be_listed and (is_list(items := plain_list(limits[0])) or isinstance(items, Association)):
+        return items.length, items.args
+    return progression(ev, 1, limits[0], 1)
+
+
 def _sweep(scope: Scope, iterator: Value) -> Sweep:
     """Analyse `n`, `{n}`, `{i, end}`, `{i, start, end}`, `{i, start, end, step}` or `{i, values}`."""
     ev = scope.ev
@@ -53,14 +79,7 @@ def _sweep(scope: Scope, iterator: Value) -> Sweep:
 
     def start(frame: Frame) -> tuple[AbstractContextManager[Definition], int, Iterable[Value]]:
         limits = bounds(frame)
-        if (
-            variable
-            and len(limits) == 1
-            and (is_list(items := plain_list(limits[0])) or isinstance(items, Association))
-        ):
-            count, values = items.length, iter(items.args)
-        else:
-            count, values = progression(ev, *([1, *limits, 1] if len(limits) == 1 else [*limits, 1])[:3])  # type: ignore[assignment]
+        count, values = _values_taken(ev, limits, may_be_listed=variable is not None)
         if variable is None:
             return nullcontext(Definition()), count, values
         if not isinstance(name := variable(frame), Symbol):
@@ -85,18 +104,29 @@ def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[
     return run
 
 
-def _collecting(combine: Callable[[list[Value]], Value]) -> Callable[[Sweep, Code], Code]:
+def _collecting(scope: Scope, head: Symbol, combiner: Symbol, *args: Value) -> Code:
+    """The code of `head[body, iterators...]`, which is `combiner` of the body's values at each level."""
+    ev, last = scope.ev, args[-1]
+    variable = last.args[0] if is_list(last) and last.length > 1 and not scope.variable(last.args[0]) else NULL
+    tests = iter([threads_over(scope, args[0], variable)])  # for the innermost level alone
+
     def level(sweep: Sweep, body: Code) -> Code:
+        threads = next(tests, lambda frame: False)
+
         def run(frame: Frame) -> Value:
             variable, count, values = sweep(frame)
             require_memory(count * _BYTES_PER_ELEMENT)
             with variable as definition:
+                if count >= FEWEST_AT_ONCE and threads(frame) and are_many_reals(values := list(values)):
+                    definition.value = packed(Expr(LIST, list(values), INERT))
+                    whole = body(frame)
+                    return whole if combiner is LIST else ev.call(combiner, *one_or_many(whole))
                 results = [body(frame) for definition.value in values]
-            return combine(results)
+            return ev.list_of(results) if combiner is LIST else ev.apply(combiner, results)
 
         return run
 
-    return level
+    return _nested(scope, head, args, level)
 
 
 @form("Table", A.HOLD_ALL)
@@ -108,7 +138,7 @@ def table(scope: Scope, body: Value, *iterators: Value) -> Code:
     >> Table[i j, {i, 2}, {j, {10, 20}}]
     {{10, 20}, {20, 40}}
     """
-    return _nested(scope, S.Table, (body, *iterators), _collecting(scope.ev.list_of))
+    return _collecting(scope, S.Table, LIST, body, *iterators)
 
 
 @form("Sum", A.HOLD_ALL)
@@ -118,7 +148,7 @@ def sum_(scope: Scope, body: Value, first: Value, *iterators: Value) -> Code:
     >> Sum[1/k, {k, 4}]
     25/12
     """
-    return _nested(scope, S.Sum, (body, first, *iterators), _collecting(lambda terms: scope.ev.apply(S.Plus, terms)))
+    return _collecting(scope, S.Sum, S.Plus, body, first, *iterators)
 
 
 @form("Product", A.HOLD_ALL)
@@ -128,8 +158,7 @@ def product(scope: Scope, body: Value, first: Value, *iterators: Value) -> Code:
     >> Product[k, {k, 5}]
     120
     """
-    multiplying = _collecting(lambda factors: scope.ev.apply(S.Times, factors))
-    return _nested(scope, S.Product, (body, first, *iterators), multiplying)
+    return _collecting(scope, S.Product, S.Times, body, first, *iterators)
 
 
 def _repeating(sweep: Sweep, body: Code) -> Code:

@@ -18,6 +18,7 @@ from mathilda.expr import (
     key,
     symbol,
 )
+from mathilda.numeric.tower import MACHINE
 from mathilda.syntax import short_form
 
 
@@ -35,7 +36,8 @@ def _updating(scope: Scope, head: Symbol, args: Sequence[Value], update: Callabl
 
 def _arithmetic(scope: Scope, head: Symbol, args: Sequence[Value], operation: Symbol, gives_old: bool) -> Code:
     """The code of `x += dx` or, with no second argument, of `x++`."""
-    ev, amount, operator = scope.ev, scope.compile(args[1] if len(args) > 1 else 1), scope.ev.definitions[operation]
+    ev, operator, by_one = scope.ev, scope.ev.definitions[operation], len(args) == 1
+    amount = scope.compile(1 if by_one else args[1])
 
     def update(place: Place, frame: Frame) -> Value:
         change = amount(frame)
@@ -49,12 +51,13 @@ def _arithmetic(scope: Scope, head: Symbol, args: Sequence[Value], operation: Sy
 
     def run(frame: Frame) -> Value:
         definition = own(frame)
-        if type(definition.value) not in (int, float) or definition.attributes:
+        if type(definition.value) not in MACHINE or definition.attributes:
             return general(frame)
-        change = amount(frame)
-        new = operator.scalar(old := definition.value, change)
-        definition.value = new = ev.call(operation, old, change) if new is None else new  # type: ignore[arg-type]
-        return old if gives_old else new  # type: ignore[return-value]
+        change = 1 if by_one else amount(frame)
+        old: Any = definition.value
+        new = operator.scalar(old, change)
+        definition.value = new = ev.call(operation, old, change) if new is None else new
+        return old if gives_old else new
 
     return run
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from mathilda.builtins.associations.building import entries_of
-from mathilda.builtins.lists.parts import element, span
+from mathilda.builtins.lists.parts import span
 from mathilda.builtins.lists.shape import list_from
 from mathilda.evaluator import A, Decline, Evaluator, Function, Items, builtin, declare
 from mathilda.expr import (
@@ -14,6 +14,7 @@ from mathilda.expr import (
     TRUE,
     Association,
     Compound,
+    Expr,
     Packed,
     S,
     Value,
@@ -38,6 +39,10 @@ def length(value: Value) -> Value:
     return shown.length if isinstance(shown := plain_list(value), Compound) else 0
 
 
+def _at(index: int) -> Callable[[Value], Value | None]:
+    return lambda x: x.args[index] if type(x) is Expr and x.head is LIST and x.args else None
+
+
 def _end(value: Value, index: int, default: Value | None) -> Value:
     if isinstance(value := plain_list(value), Compound) and value.length:
         return value.part(index)
@@ -46,7 +51,7 @@ def _end(value: Value, index: int, default: Value | None) -> Value:
     return default
 
 
-@builtin("First", A.HOLD_REST, scalar=lambda x: element(x, 1))
+@builtin("First", A.HOLD_REST, scalar=_at(0))
 def first(value: Value, default: Value | None = None) -> Value:
     """`First[list]` is the first element, and `First[list, default]` gives the default if there is none.
 
@@ -56,7 +61,7 @@ def first(value: Value, default: Value | None = None) -> Value:
     return _end(value, 0, default)
 
 
-@builtin("Last", A.HOLD_REST, scalar=lambda x: element(x, -1))
+@builtin("Last", A.HOLD_REST, scalar=_at(-1))
 def last(value: Value, default: Value | None = None) -> Value:
     """`Last[list]` is the last element, and `Last[list, default]` gives the default if there is none.
 

@@ -9,6 +9,7 @@ from mathilda.builtins.lists.elements import stretch
 from mathilda.builtins.lists.grouping import places_in
 from mathilda.builtins.lists.shape import list_from
 from mathilda.evaluator import Decline, Evaluator, Function, builtin
+from mathilda.evaluator.stack import sorting
 from mathilda.expr import (
     FALSE,
     INFINITY,
@@ -41,7 +42,8 @@ def sorted_indices(container: Compound, test: Function | None = None) -> Any:
         def compare(later: int, earlier: int) -> int:
             return -_out_of_order(test, args[earlier], args[later])
 
-        return sorted(range(len(args)), key=cmp_to_key(compare))
+        with sorting():
+            return sorted(range(len(args)), key=cmp_to_key(compare))
     if type(container) is Packed:
         import numpy as np
 

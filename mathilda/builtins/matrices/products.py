@@ -8,7 +8,7 @@ from typing import Any
 from mathilda.builtins.lists.shape import nested, require_cells, shape_of
 from mathilda.builtins.matrices.dispatch import computed, in_radicals
 from mathilda.builtins.statistics.samples import elements
-from mathilda.builtins.statistics.summation import NATIVE, native_number, native_sum, short_list, widened
+from mathilda.builtins.statistics.summation import are_modest, native_number, native_sum, short_list, widened
 from mathilda.builtins.statistics.terms import Term, value_of
 from mathilda.evaluator import A, Decline, Evaluator, Function, builtin
 from mathilda.expr import (
@@ -31,7 +31,7 @@ from mathilda.expr import (
     worth_packing,
 )
 from mathilda.numeric.approximation import is_numeric
-from mathilda.numeric.tower import MACHINE, is_zero
+from mathilda.numeric.tower import is_zero
 from mathilda.numeric.vectors import magnitude
 from mathilda.syntax import short_form
 
@@ -49,7 +49,7 @@ def full_shape(array: Value) -> list[int]:
 
 
 def _native_inner(u: Sequence[Any], v: Sequence[Any]) -> Value | None:
-    if not (NATIVE.issuperset(map(type, u)) and NATIVE.issuperset(map(type, v))):
+    if not (are_modest(u) and are_modest(v)):
         return None
     try:
         return native_sum(list(map(operator.mul, u, v))) if u else 0
@@ -142,9 +142,9 @@ def whole_root(square: int) -> Value | None:
 
 
 def _short_norm(vector: Value) -> Value | None:
-    if (items := short_list(vector)) is None or not (kinds := set(map(type, items))) <= MACHINE:
+    if (items := short_list(vector)) is None or not are_modest(items):
         return None
-    if float not in kinds:
+    if float not in map(type, items):
         return whole_root(sum(map(operator.mul, items, items)))
     try:
         return native_number(math.hypot(*items))

@@ -2,17 +2,14 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 from mathilda.evaluator import Decline, Evaluator
 from mathilda.expr import INERT, LIST, Array, Expr, Packed, S, Value, from_array, is_list, packed
-from mathilda.numeric.tower import LARGEST, exact
+from mathilda.numeric.long import LONG_BITS
+from mathilda.numeric.tower import LARGEST, PLAIN_REALS, exact
 from mathilda.numeric.vectors import magnitude
-
-NATIVE = frozenset({int, float, Fraction})
-"""The numbers that Python's own operators serve."""
 
 _RUN = 16
 _SHORT = 64
@@ -21,6 +18,14 @@ _SHORT = 64
 def short_list(value: Any) -> Sequence[Any] | None:
     """The elements of a list that is not empty, and is too short to be packed for its length alone."""
     return value.args if type(value) is Expr and value.head is LIST and 0 < len(value.args) < _SHORT else None
+
+
+def are_modest(numbers: Sequence[Any]) -> bool:
+    """Whether all are machine reals, or integers so short that Python's own products of them are quick."""
+    for number in numbers:
+        if type(number) is not float and (type(number) is not int or number.bit_length() > LONG_BITS):
+            return False
+    return True
 
 
 def native_number(result: Any) -> Any:
@@ -46,8 +51,9 @@ def _add_lists(left: Sequence[Any], right: Sequence[Any]) -> list[Any]:
 
 def native_sum(terms: Sequence[Any]) -> Any:
     """The sum of one or more native numbers. None for other terms, and on overflow."""
-    if not NATIVE.issuperset(map(type, terms)):
-        return None
+    for term in terms:
+        if type(term) not in PLAIN_REALS:
+            return None
     try:
         return native_number(reduce(operator.add, terms) if len(terms) <= _RUN else _pairwise(terms, _add_lists))
     except OverflowError:
@@ -56,7 +62,7 @@ def native_sum(terms: Sequence[Any]) -> Any:
 
 def native_total(terms: Sequence[Any]) -> Any:
     """The sum of one or more native numbers, or of short vectors of them; otherwise None."""
-    if (first := short_list(terms[0])) is None:
+    if type(terms[0]) is not Expr or (first := short_list(terms[0])) is None:
         return native_sum(terms)
     width = len(first)
     rows = [row.args for row in terms if type(row) is Expr and row.head is LIST and len(row.args) == width]
