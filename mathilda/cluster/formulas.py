@@ -30,6 +30,12 @@ def accumulate(formula: int, total: Any, difference: Any) -> Any:
 
 
 @inline
+def norm_of(formula: int, key: float) -> float:
+    """The norm, for which the triangle inequality holds, that a spatial key stands for."""
+    return np.sqrt(key) if formula == SQUARED else key
+
+
+@inline
 def spatial_key(formula: int, left: Numbers, i: int, right: Numbers, j: int) -> Any:
     """The key between left[i] and right[j] under a spatial formula."""
     total = 0

@@ -33,7 +33,7 @@ def gap_count(space: Space, limit: Real | None = None) -> int:
     """
     edges = range(len(space) - 1)
     if limit is None:
-        copies = int(space.weights.sum()) - len(space)
+        copies = space.mass - len(space)
         median = (len(edges) + copies - 1) // 2 - copies
         bound = GAP_FACTOR**space.weight_power * space.edge_weight(median) if median >= 0 else 0
     else:

@@ -129,9 +129,10 @@ class Evaluator:
         attributes = self.attributes_of(head)
         if attributes & HOLDS:
             args = self._release(args, attributes)
-        builtin = self.definitions[head].builtin if isinstance(head, Symbol) else None
-        if builtin and builtin.form and not (builtin.function and are_simple(args)):
-            return self.scope.call(head, Expr(head, args))([])  # type: ignore[arg-type]
+        if isinstance(head, Symbol) and (builtin := self.definitions[head].builtin) and builtin.form:
+            is_plain_call = builtin.function and are_simple(args)
+            if not is_plain_call:
+                return self.scope.call(head, Expr(head, args))([])
         if attributes & HOLDS:
             return self.apply(head, [a if is_held(attributes, i) else self.evaluate(a) for i, a in enumerate(args)])
         return self.apply(head, [self.evaluate(arg) for arg in args])

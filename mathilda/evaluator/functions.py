@@ -9,7 +9,7 @@ from typing import Any
 from mathilda.evaluator.arithmetic import threads_over
 from mathilda.evaluator.frames import Code, Frame, Role, Run, is_slot
 from mathilda.evaluator.quoting import uses_slots
-from mathilda.evaluator.scope import Scope, lazily
+from mathilda.evaluator.scope import Scope
 from mathilda.expr import INERT, SETTLED, Association, Expr, S, Value, call, one_or_many
 from mathilda.syntax import short_form
 
@@ -22,7 +22,7 @@ class Template:
     def __init__(self, scope: Scope, source: Expr, attributes: int) -> None:
         self.ev = scope.ev
         self.attributes = attributes
-        self.source = lazily(lambda: scope.quote(source))
+        self.parts = scope.quote_args(source.head, source.args)
         self._scope = scope
         self._body = source.args[min(1, source.length - 1)]
         self.slots: list[Expr] = []
@@ -74,7 +74,7 @@ class Closure(Expr):
     @property
     def args(self) -> Sequence[Value]:  # type: ignore[override]
         if self._args is None:
-            self._args = self.template.source(self.frame).args  # type: ignore[union-attr]
+            self._args = self.template.parts(self.frame)
         return self._args
 
     def run(self, args: list[Value]) -> Value:

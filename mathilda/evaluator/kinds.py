@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from mathilda.expr import (
     FALSE,
+    LIST,
     TRUE,
     Association,
     Compound,
@@ -16,6 +17,7 @@ from mathilda.expr import (
     Real,
     Symbol,
     Value,
+    has_head,
     is_list,
     plain_list,
 )
@@ -54,10 +56,16 @@ def _items(value: Value) -> Sequence[Value] | None:
     return shown.args if is_list(shown := plain_list(value)) or isinstance(shown, Association) else None
 
 
+RULES = Kind("rules", "anything", lambda value: value)  # a rule here is an argument, and no mistyped option
+
 Count: TypeAlias = Annotated[int, Kind("intnm", "a non-negative machine integer", _machine_integer(0))]
 Positive: TypeAlias = Annotated[int, Kind("intpm", "a positive machine integer", _machine_integer(1))]
 List: TypeAlias = Annotated[Expr, Kind("list", "a list", _list)]
 Items: TypeAlias = Annotated[Sequence[Value], Kind("list", "a list or an association", _items)]
+Pair: TypeAlias = Annotated[
+    Sequence[Value], Kind("pair", "a list of two values", lambda x: x.args if has_head(x, LIST, 2) else None)
+]
+Rules: TypeAlias = Annotated[Value, RULES]
 
 PLAIN_KINDS: dict[Any, Kind] = {
     int: Kind("int", "an integer", _instance(int)),

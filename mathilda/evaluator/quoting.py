@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from mathilda.evaluator.frames import Code, Frame, Role, Run, is_slot
 from mathilda.expr import (
@@ -18,6 +18,7 @@ from mathilda.expr import (
     subexpressions,
     symbol,
 )
+from mathilda.expr.structure import with_symbols_changed
 
 if TYPE_CHECKING:
     from mathilda.evaluator.scope import Scope
@@ -33,7 +34,7 @@ def pattern_names(pattern: Value) -> list[Symbol]:
     return list(dict.fromkeys(name for name in named if isinstance(name, Symbol)))
 
 
-def is_initialiser(value: Value) -> bool:
+def is_initialiser(value: Value) -> TypeGuard[Expr]:
     return has_head(value, S.Set, 2) or has_head(value, S.SetDelayed, 2)
 
 
@@ -45,7 +46,7 @@ def bound_names(expr: Expr) -> list[Symbol]:
     if head in _RULES or head in _TAGGED_RULES:
         return pattern_names(expr.args[head in _TAGGED_RULES])
     if head is _FUNCTION or (head in _LOCALISERS and is_list(expr.args[0])):
-        names = (item.args[0] if is_initialiser(item) else item for item in one_or_many(expr.args[0]))  # type: ignore[union-attr]
+        names = (item.args[0] if is_initialiser(item) else item for item in one_or_many(expr.args[0]))
         return [name for name in names if isinstance(name, Symbol) and name is not S.Null]
     return []
 
@@ -124,7 +125,7 @@ def _initialisers(outer: Scope, inner: Scope, locals_: Value) -> Code | None:
     """In `{x = value, ...}` the names are inside the construct and the values outside it."""
 
     def initialiser(item: Value) -> Code | None:
-        if isinstance(item, Expr) and is_initialiser(item):
+        if is_initialiser(item):
             return _assembler(item, [None, _builder(inner, item.args[0]), _builder(outer, item.args[1])])
         return _builder(inner, item)
 
@@ -133,14 +134,10 @@ def _initialisers(outer: Scope, inner: Scope, locals_: Value) -> Code | None:
 
 def _renamed(expr: Expr, names: Mapping[Symbol, Symbol]) -> Expr:
     def rename(value: Value) -> Value:
-        if isinstance(value, Symbol):
-            return names.get(value, value)
-        if isinstance(value, Expr) and value.stamp != INERT:
-            return Expr(rename(value.head), [rename(arg) for arg in value.args])
-        return value
+        return with_symbols_changed(value, lambda name: names.get(name, name))
 
     def rename_local(item: Value) -> Value:
-        if isinstance(item, Expr) and is_initialiser(item):
+        if is_initialiser(item):
             return Expr(item.head, (rename(item.args[0]), item.args[1]))
         return rename(item)
 

@@ -250,7 +250,7 @@ def _with_options(pattern: Value, body: Value) -> tuple[Value, Value]:
     found = next((part for part in subexpressions(pattern) if has_head(part, S.OptionsPattern)), None)
     if not isinstance(found, Expr):
         return pattern, body
-    owner = _bare_call(pattern)
+    owner = called(pattern)
     if has_head(owner, S.Sequence, 1):
         owner = owner.args[0]
     defaults = found.args[0] if found.args else root_symbol(owner) or listed([])
@@ -268,9 +268,10 @@ def _with_options(pattern: Value, body: Value) -> tuple[Value, Value]:
     return rewrite(pattern), rewrite(body)
 
 
-def _bare_call(pattern: Value) -> Value:
-    while has_head(pattern, S.Condition, 2) or has_head(pattern, S.HoldPattern, 1):
-        pattern = pattern.args[0]
+def called(pattern: Value) -> Value:
+    """The call within a pattern's conditions, `HoldPattern` and name."""
+    while has_head(pattern, S.Condition, 2) or has_head(pattern, S.HoldPattern, 1) or has_head(pattern, S.Pattern, 2):
+        pattern = pattern.args[pattern.head is S.Pattern]
     return pattern
 
 
@@ -299,13 +300,13 @@ def _definition_matcher(analysis: Analysis, pattern: Value) -> Matcher:
     assert isinstance(pattern, Expr)
     if pattern.head is not S.Pattern:
         return analysis.arguments(pattern.head, pattern.args)
-    search, head = analysis.matcher(pattern).search, root_symbol(_bare_call(pattern.args[-1])) or S.Null
+    search, head = analysis.matcher(pattern).search, root_symbol(called(pattern)) or S.Null
     return Matcher(lambda args, frame: search(Expr(head, args), frame))
 
 
 def _head_of_first_argument(ev: Evaluator, pattern: Value) -> Symbol | None:
     """The head that a call's first argument must have to match, which rules most definitions out at a glance."""
-    call = _bare_call(pattern)
+    call = called(pattern)
     if not isinstance(call, Expr) or is_pattern_head(call.head) or ev.attributes_of(call.head) or not call.args:
         return None
     first = call.args[0]

@@ -72,6 +72,11 @@ class Scope:
         """Code that gives the value unevaluated, with this scope's variables substituted."""
         return quote(self, value)
 
+    def quote_args(self, head: Value, args: Sequence[Value]) -> Callable[[Frame], Sequence[Value]]:
+        """Likewise for the arguments of a call, on a path that is seldom taken."""
+        quoted: Any = lazily(lambda: self.quote(Expr(head, args)))
+        return lambda frame: quoted(frame).args
+
     def compile(self, value: Value) -> Code:
         """Code that evaluates the value."""
         return (Scope(self.ev, self.variables, self.size) if self.tail else self).last(value)
@@ -109,12 +114,12 @@ class Scope:
 
     def leaving(self, head: Symbol, *args: Value) -> Callable[[Frame, Decline | None], Value]:
         """A way for a form's code to leave its call unevaluated, with a message if it is given one."""
-        ev, quoted = self.ev, lazily(lambda: self.quote(Expr(head, args)))
+        ev, quoted = self.ev, self.quote_args(head, args)
 
         def leave(frame: Frame, decline: Decline | None) -> Value:
             if decline:
                 ev.message(head, decline.tag, decline.text)
-            return Expr(head, quoted(frame).args, ev.epoch)  # type: ignore[union-attr]
+            return Expr(head, quoted(frame), ev.epoch)
 
         return leave
 
@@ -219,13 +224,13 @@ class Scope:
     def _dynamic_call(self, expr: Expr) -> Code:
         """A call whose head is known only when it is made."""
         ev, function, arguments = self.ev, self.compile(expr.head), self.gather(expr.args)
-        unevaluated = lazily(lambda: self.quote(Expr(LIST, expr.args)))
+        unevaluated = self.quote_args(LIST, expr.args)
         apply = TailCall if self.tail else ev.apply
 
         def run(frame: Frame) -> Value:
             head = function(frame)
             if ev.attributes_of(head) & HOLDS:
-                return ev.evaluate_call(head, unevaluated(frame).args)  # type: ignore[union-attr]
+                return ev.evaluate_call(head, unevaluated(frame))
             return apply(head, arguments(frame))
 
         return run

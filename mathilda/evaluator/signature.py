@@ -8,7 +8,7 @@ from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
 from mathilda.declining import Decline, suggestion
-from mathilda.evaluator.kinds import PLAIN_KINDS, Kind
+from mathilda.evaluator.kinds import PLAIN_KINDS, RULES, Kind
 from mathilda.expr import LIST, Expr, S, Symbol, Value, boolean, is_list, is_rule
 from mathilda.syntax import output_form, short_form
 
@@ -101,8 +101,9 @@ class Signature:
             if (rules := option_rules(last := args[count - 1])) is None:
                 break
             may_be_argument = count <= self.most and not (rules and self.open_to_options)
+            may_be_typo = not is_list(last) and (count - 1, RULES) not in self.kinds
             if may_be_argument and not any(
-                name in self.options or not (quoted or is_list(last)) for name, _, quoted in rules
+                name in self.options or (may_be_typo and not quoted) for name, _, quoted in rules
             ):
                 break
             options.update({name: value for name, value, _ in reversed(rules)})
@@ -135,10 +136,15 @@ class Signature:
         return Decline("argx", f"It was given {count} argument{'s' * (count != 1)}, and takes {expected}.")
 
 
+def option_name(name: Value) -> str:
+    """An option goes by one name as a string and as a symbol of any context."""
+    return output_form(name).rpartition("`")[2]
+
+
 def option_rules(value: Value) -> list[tuple[str, Value, bool]] | None:
     """The name, the value and whether the name is a string, for each of a rule or of nested lists of rules."""
     if is_rule(value) and isinstance(name := value.args[0], Symbol | str):
-        return [(output_form(name).rpartition("`")[2], value.args[1], isinstance(name, str))]
+        return [(option_name(name), value.args[1], isinstance(name, str))]
     if not is_list(value) or (value.length and not isinstance(value.part(0), Expr)):
         return None
     rules = []

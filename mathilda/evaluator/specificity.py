@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from mathilda.expr import INERT, Expr, S, Symbol, Value, call, has_head, head_of, same, subexpressions
+from mathilda.expr import Expr, S, Value, call, has_head, head_of, same, subexpressions
+from mathilda.expr.structure import with_symbols_changed
 
 _RUNS = (S.BlankSequence, S.BlankNullSequence, S.Repeated, S.RepeatedNull, S.OptionsPattern, S.Optional)
 _NARROWED = (S.Condition, S.PatternTest)
@@ -12,13 +13,7 @@ def anonymous(pattern: Value) -> Value:
     """The pattern with its names numbered, so that patterns which differ only in them are the same."""
     names = [part.args[0] for part in subexpressions(pattern) if has_head(part, S.Pattern, 2)]
     numbers = {name: call(S.Slot, number) for number, name in enumerate(dict.fromkeys(names))}
-
-    def rename(value: Value) -> Value:
-        if isinstance(value, Expr) and value.stamp != INERT:
-            return Expr(rename(value.head), [rename(arg) for arg in value.args])
-        return numbers.get(value, value) if isinstance(value, Symbol) else value
-
-    return rename(pattern)
+    return with_symbols_changed(pattern, lambda name: numbers.get(name, name))
 
 
 def is_more_general(wide: Value, narrow: Value) -> bool:

@@ -122,6 +122,15 @@ def is_large(value: Value) -> bool:
     return worth_packing(size)
 
 
+def first_shape(value: Value) -> list[int]:
+    """The lengths of a list, of its first element, and so on down: its dimensions, if it is rectangular."""
+    shape = []
+    while is_list(value):
+        shape.append(value.length)
+        value = value.part(0) if value.length else 0
+    return shape
+
+
 def shape_and_leaves(value: Value, head: Value = LIST) -> tuple[list[int], Sequence[Value]]:
     """The dimensions to which nested lists are rectangular, and the elements at that depth in order."""
     shape: list[int] = []
@@ -142,8 +151,10 @@ def as_array(value: Value) -> Array | None:
         return None
     import numpy as np
 
-    if all(type(row) is Packed for row in value.args):
-        rows = [row.array for row in value.args]  # type: ignore[union-attr]
+    if (
+        type(value.args[0]) is Packed
+        and len(rows := [x.array for x in value.args if type(x) is Packed]) == value.length
+    ):
         return np.stack(rows) if len({(row.shape, row.dtype) for row in rows}) == 1 else None
     shape, leaves = shape_and_leaves(value)
     kinds = set(map(type, leaves))

@@ -1,6 +1,6 @@
 """Building and inspecting expressions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeGuard
 
@@ -17,6 +17,7 @@ from mathilda.expr.values import (
     Symbol,
     Value,
     symbol,
+    unkey,
 )
 
 TRUE, FALSE, NONE, NULL = map(symbol, ("True", "False", "None", "Null"))
@@ -75,6 +76,19 @@ def root_symbol(value: Value) -> Symbol | None:
     while isinstance(value, Compound):
         value = value.head
     return value if isinstance(value, Symbol) else None
+
+
+def with_symbols_changed(value: Value, change: Callable[[Symbol], Value]) -> Value:
+    """A piece of program with each symbol replaced, heads too."""
+    if isinstance(value, Expr) and value.stamp != INERT:
+        return Expr(with_symbols_changed(value.head, change), [with_symbols_changed(arg, change) for arg in value.args])
+    return change(value) if isinstance(value, Symbol) else value
+
+
+def records_as_rows(records: Sequence[Association]) -> tuple[list[Value], list[list[Value]]]:
+    """All the keys of some associations, and a row for each with its values under those, or else empty strings."""
+    names = dict.fromkeys(name for record in records for name in record.entries)
+    return list(map(unkey, names)), [[record.entries.get(name, "") for name in names] for record in records]
 
 
 def subexpressions(root: Value, unless_stamped: int = INERT) -> Iterator[Value]:

@@ -7,6 +7,7 @@ from io import StringIO
 
 from mathilda.evaluator import Decline
 from mathilda.expr import Association, Expr, Value, is_list, is_rule, listed, one_or_many, plain_list
+from mathilda.expr.structure import records_as_rows
 from mathilda.formats import bulk
 from mathilda.formats.cells import INTEGER, REAL, VERBATIM, cell_text, stripped
 from mathilda.formats.layout import Sheet, table_in
@@ -149,6 +150,5 @@ def _header_and_body(value: Value) -> tuple[list[Value], Expr]:
     records = [row for row in body.args if isinstance(row, Association)]
     if len(records) < body.length:
         raise Decline("rows", "Either all rows or none should be associations.")
-    names = Association({name: 0 for record in records for name in record.entries})
-    rows = (listed(record.entries.get(name, "") for name in names.entries) for record in records)
-    return [listed(names.keys())], listed(rows)
+    names, rows = records_as_rows(records)
+    return [listed(names)], listed(map(listed, rows))

@@ -30,6 +30,7 @@ from mathilda.expr import (
     plain_list,
     same,
 )
+from mathilda.expr.arrays import first_shape
 from mathilda.numeric.tower import exact
 from mathilda.syntax import input_form, parse
 
@@ -72,7 +73,7 @@ def to_python(value: Value) -> Any:
     if isinstance(value, int | float | Fraction | str):
         return value
     if is_list(value):
-        array = as_array(value) if _size(value) >= LEAST_ARRAY else None
+        array = as_array(value) if math.prod(first_shape(value)) >= LEAST_ARRAY else None
         return list(map(to_python, value.args)) if array is None else array.copy()
     if isinstance(value, Association):
         return {_hashable(name): to_python(item) for name, item in value.items()}
@@ -81,13 +82,6 @@ def to_python(value: Value) -> Any:
     if same(value, INFINITY) or same(value, NEGATIVE_INFINITY):
         return math.inf if same(value, INFINITY) else -math.inf
     return _CONSTANTS[value] if not isinstance(value, Compound) and value in _CONSTANTS else Expression(value)
-
-
-def _size(value: Value) -> int:
-    size = 1
-    while is_list(value) and size:
-        size, value = size * value.length, value.part(0) if value.length else 0
-    return size
 
 
 def _hashable(name: Value) -> Any:

@@ -72,9 +72,11 @@ class Notebook:
 
     def _evaluate(self, expression: Value) -> tuple[Value, Value]:
         """The value to show, and that for `%`: a last `;` hides a value but keeps it."""
-        hidden = has_head(expression, S.CompoundExpression) and expression.length > 1 and expression.args[-1] is NULL
+        hidden = False
+        if has_head(expression, S.CompoundExpression) and expression.length > 1 and expression.args[-1] is NULL:
+            hidden, expression = True, expression.pick(slice(-1))
         try:
-            value = self.ev.run(expression.pick(slice(-1)) if hidden else expression)  # type: ignore[union-attr]
+            value = self.ev.run(expression)
         except (Abort, KeyboardInterrupt):
             return ABORTED, ABORTED
         self._hint(value)

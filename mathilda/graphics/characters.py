@@ -8,6 +8,7 @@ from mathilda.expr import Array, S, Value, call
 from mathilda.graphics import is_picture
 from mathilda.graphics.colours import MODELS
 from mathilda.graphics.frame import Axis, axes_of, entries_of, label_of, legend_of
+from mathilda.graphics.reading import round_step
 from mathilda.graphics.scene import Mark, Scene, panels_of, scene_of
 from mathilda.graphics.styles import Style
 
@@ -108,8 +109,7 @@ def _tick_labels(axis: Axis, limits: tuple[float, float]) -> list[tuple[float, s
     if axis.ticks is not None:
         return [(position, text.replace("\n", " ")) for position, (text, _) in axis.ticks]
     low, high = sorted(limits)
-    power = 10 ** np.floor(np.log10((high - low) / 3))
-    step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= 6)
+    step = round_step((high - low) / 6)
     return [(at, f"{at + 0:.12g}") for at in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step]
 
 

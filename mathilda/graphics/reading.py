@@ -1,5 +1,6 @@
 """The numbers, coordinates, text and options within a `Graphics`."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,6 +30,16 @@ def number(value: Any, least: float = -FARTHEST, most: float = FARTHEST) -> floa
     if not least <= (real := value if type(value) is float else float(exact(value))) <= most:
         raise malformed(value, f"between {least:g} and {most:g}")
     return real
+
+
+def round_sizes(near: float) -> list[float]:
+    """1, 2, 5 and 10 times the greatest power of ten that is no more than a positive size."""
+    return [float(f"{digit}e{math.floor(math.log10(near))}") for digit in (1, 2, 5, 10)]
+
+
+def round_step(least: float) -> float:
+    """The first of those that is no less than it."""
+    return next(size for size in round_sizes(least) if size >= least)
 
 
 def numbers(value: Value) -> Array:

@@ -10,7 +10,7 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from mathilda.cluster import Count, Mode, find_clusters, function_space, string_space, vector_space
-from mathilda.cluster.choice import automatic_count
+from mathilda.cluster.choice import settled_count
 from mathilda.cluster.choice.merging import merge_smallest
 from mathilda.cluster.measurements import CRITERIA
 from mathilda.cluster.method import Request
@@ -131,7 +131,7 @@ def test_the_method_that_it_reports_gives_the_same_clusters(rng):
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 17, 149, 150])
 def test_counts(count, rng):
     space = vector_space(three(rng)[0])
-    assert automatic_count(space, Request(Count(Mode.UP_TO, count))) == 3
+    assert settled_count(space, Request(Count(Mode.UP_TO, count))) == min(count, 3)
     assert find_clusters(space, Count(Mode.EXACTLY, count)).labels.max() + 1 == count
     assert find_clusters(space, Count(Mode.UP_TO, count)).labels.max() + 1 == min(count, 3)
 

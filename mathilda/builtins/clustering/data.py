@@ -8,6 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mathilda.builtins.language.contexts import is_defined
+from mathilda.builtins.lists.shape import rows_of
+from mathilda.builtins.strings.text import strings_in
 from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, declare
 from mathilda.expr import (
@@ -19,6 +21,7 @@ from mathilda.expr import (
     Complex,
     Expr,
     Packed,
+    Real,
     S,
     Symbol,
     Value,
@@ -28,6 +31,7 @@ from mathilda.expr import (
     is_rule,
     key,
     listed,
+    one_or_many,
     ordering,
     plain_list,
     shape_and_leaves,
@@ -73,7 +77,7 @@ def elements_and_values(data: Value) -> tuple[Expr, Expr]:
         for position, item in enumerate(data.args, 1):
             if not is_rule(item):
                 raise _offence("mixed", position, item, "is not a rule, though the first is.")
-        elements, values = (listed(rule.args[side] for rule in data.args) for side in (0, 1))  # type: ignore[union-attr]
+        elements, values = (listed(rule.args[side] for rule in rows_of(data)) for side in (0, 1))
     if not is_list(elements) or not is_list(values):
         forms = "a list, an association, a list of rules or a rule between two lists"
         raise Decline("list", f"The data, {short_form(data)}, should be {forms}.")
@@ -93,12 +97,13 @@ def read(ev: Evaluator, data: Value, distance: Value = S.Automatic) -> Data:
     if (name is None and distance is not S.Automatic) or _needs_the_evaluator(name, elements):
         return Data(elements, values, *_function_space(ev, elements, distance))
     convert: Callable[[Expr], Any]
+    make: Callable[[Any, str | None], Space]
     if isinstance(first, str):
         convert, make = _strings, cluster.string_space
     elif is_list(first) and (name in _EDITS or (name == "HammingDistance" and not _is_numeric(first))):
         convert, make = _sequences(), cluster.string_space
     else:
-        convert, make = _vectors(first), cluster.vector_space  # type: ignore[assignment]
+        convert, make = _vectors(first), cluster.vector_space
     space = make(convert(elements), name)
     return Data(elements, values, space, lambda others: space.alike(convert(others)))
 
@@ -153,10 +158,10 @@ def _function_space(ev: Evaluator, elements: Expr, distance: Value) -> tuple[Spa
 
 
 def _strings(elements: Expr) -> Sequence[str]:
-    if set(map(type, elements.args)) != {str}:
+    if len(strings := strings_in(elements.args)) < elements.length:
         position, element = next(each for each in enumerate(elements.args, 1) if not isinstance(each[1], str))
         raise _misfit(position, element, "a string")
-    return elements.args  # type: ignore[return-value]
+    return strings
 
 
 def _sequences() -> Callable[[Expr], list[tuple[int, ...]]]:
@@ -192,7 +197,7 @@ def _vectors(first: Value) -> Callable[[Expr], Any]:
     """The conversion, to an array or to lists of exact numbers, of elements of the same kind as this one."""
     head = first.head if isinstance(first, Expr) and (first.head is S.List or first.head in COLOURS) else None
     width = len(_coordinates(first, head) or ())
-    if head is S.List and width and all(item is TRUE or item is FALSE for item in first.args):  # type: ignore[union-attr]
+    if head is S.List and width and all(item is TRUE or item is FALSE for item in one_or_many(first)):
         return lambda elements: _truth_values(elements, width)
     expected = "a real number" if head is None else f"a {head}" if head in COLOURS else "a vector of real numbers"
 
@@ -229,7 +234,7 @@ def _truth_values(elements: Expr, width: int) -> Any:
     for position, row in enumerate(elements.args, 1):
         if not has_head(row, S.List, width) or not all(item is TRUE or item is FALSE for item in row.args):
             raise _misfit(position, row, f"a vector of {width} truth values")
-    return np.array([[item is TRUE for item in row.args] for row in elements.args])  # type: ignore[union-attr]
+    return np.array([[item is TRUE for item in row.args] for row in rows_of(elements)])
 
 
 def _numbers(elements: Expr, rows: list[Any], expected: str) -> Any:
@@ -242,7 +247,7 @@ def _numbers(elements: Expr, rows: list[Any], expected: str) -> Any:
         return np.array(entries, np.float64).reshape(len(rows), -1)
     if kinds <= {int, float, Fraction}:
         return rows
-    sizes = (part.as_integer_ratio() for part in subexpressions(listed(entries), INERT + 1) if type(part) in REALS)  # type: ignore[union-attr]
+    sizes = (part.as_integer_ratio() for part in subexpressions(listed(entries), INERT + 1) if isinstance(part, Real))
     digits = _DIGITS + max((abs(top) * bottom for top, bottom in sizes), default=1).bit_length() // 3
     known: dict[Hashable, Any] = {}
     for position, row in enumerate(rows, 1):

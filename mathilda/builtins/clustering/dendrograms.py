@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from mathilda.builtins.clustering.data import Data, read
+from mathilda.builtins.clustering.data import read
 from mathilda.builtins.clustering.hierarchies import (
     children_first,
     cluster_tree,
@@ -29,6 +29,7 @@ from mathilda.expr import (
     listed,
     one_or_many,
 )
+from mathilda.graphics.reading import round_step
 
 _MOST_LABELLED = 100
 _MOST_TICKS = 7
@@ -91,9 +92,13 @@ def _draw_tree(tree: Value) -> _Drawing:
     return _Drawing(leaves, range(len(leaves)), np.array(brackets, float).reshape(-1, 4, 2))
 
 
-def _draw_data(ev: Evaluator, data: Data, as_given: bool, *linkages: Value) -> _Drawing:
+def _draw(ev: Evaluator, source: Value, distance: Value, *linkages: Value, as_given: bool) -> _Drawing:
+    """A tree as it is, or else that of data: by `Agglomerate` if the distances are taken `as_given`."""
+    if has_head(source, S.Cluster):
+        return _draw_tree(source)
     from mathilda.cluster.hierarchy.merging import build_hierarchy
 
+    data = (read_squared if as_given else read)(ev, source, distance)
     hierarchy = build_hierarchy(data.space, linkage_of(*linkages), as_given=as_given)
     heights = one_or_many(from_array(hierarchy.heights))
     numbered = _draw_tree(cluster_tree(ev, hierarchy, heights, range(len(data.space))))
@@ -114,9 +119,8 @@ def _labels(ev: Evaluator, drawing: _Drawing, setting: Value) -> list[Value]:
 
 def _round_heights(top: float) -> list[Value]:
     """A few multiples of 1, 2 or 5 times a power of ten, from 0 to the top."""
-    exponent = math.floor(math.log10(top)) - 1
-    digit = next(digit for digit in (2, 5, 10, 20) if top < _MOST_TICKS * float(f"{digit}e{exponent}"))
-    heights = [float(f"{digit * multiple}e{exponent}") for multiple in range(_MOST_TICKS)]
+    step = round_step(math.nextafter(top / _MOST_TICKS, math.inf))
+    heights = [float(f"{step * multiple:.6g}") for multiple in range(_MOST_TICKS)]
     return [int(height) if height.is_integer() and height < 1e6 else height for height in heights if height <= top]
 
 
@@ -164,10 +168,7 @@ def dendrogram(
     >> Cases[Dendrogram[{1, 2, 10}], Line[brackets_] :> brackets[[-1]], Infinity]
     {{{1.5, 1.}, {1.5, 8.}, {3., 8.}, {3., 0.}}}
     """
-    if has_head(data, S.Cluster):
-        drawing = _draw_tree(data)
-    else:
-        drawing = _draw_data(ev, read(ev, data, distance_function), False, linkage, cluster_dissimilarity_function)
+    drawing = _draw(ev, data, distance_function, linkage, cluster_dissimilarity_function, as_given=False)
     return _graphics(ev, drawing, side, leaf_labels, options)
 
 
@@ -188,9 +189,5 @@ def dendrogram_plot(
     >> Head[DendrogramPlot[{1, 2, 10}, LeafLabels -> {"a", "b", "c"}, Orientation -> Left]]
     Graphics
     """
-    if has_head(data, S.Cluster):
-        drawing = _draw_tree(data)
-    else:
-        given = read_squared(ev, data, distance_function)
-        drawing = _draw_data(ev, given, True, linkage, cluster_dissimilarity_function)
+    drawing = _draw(ev, data, distance_function, linkage, cluster_dissimilarity_function, as_given=True)
     return _graphics(ev, drawing, orientation, leaf_labels, options)

@@ -11,7 +11,9 @@ from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import Array, Association, Expr, S, Value, as_array, call, from_array, is_list, listed
 
 if TYPE_CHECKING:
+    from mathilda.cluster import Space
     from mathilda.cluster.centres.normals import Mixture
+    from mathilda.cluster.spaces.vectors import VectorSpace
 
 
 def mixture_facts(mixture: "Mixture") -> Association:
@@ -65,7 +67,7 @@ class Learned(Distribution):
     def density(self, point: Term) -> Term:
         points = point.value
         batch = is_list(points) and (self.of_numbers or all(map(is_list, points.args)))
-        space: Any = read(self.ev, self.ev.call(S.N, points if batch else listed([points]))).space
+        space = read(self.ev, self.ev.call(S.N, points if batch else listed([points]))).space
         densities = self.mixture.density(_vectors(space).rows)
         return Term(self.ev, from_array(densities if batch else densities[0]))
 
@@ -73,8 +75,10 @@ class Learned(Distribution):
         return Term(self.ev, from_array(self._shaped(self.mixture.weights @ self.mixture.means)))
 
 
-def _vectors(space: Any) -> Any:
-    if not hasattr(space, "rows"):
+def _vectors(space: "Space") -> "VectorSpace":
+    from mathilda.cluster.spaces.vectors import VectorSpace
+
+    if not isinstance(space, VectorSpace):
         raise Decline("coords", "A distribution is of numbers, or of vectors of them.")
     return space
 

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from mathilda.evaluator import Decline, Evaluator
 from mathilda.evaluator.rules import cached
-from mathilda.expr import SETTLED, Association, Expr, Symbol, Value, is_list
+from mathilda.expr import SETTLED, Association, Expr, Symbol, Value
+from mathilda.expr.arrays import first_shape
 
 T = TypeVar("T")
 
@@ -31,8 +32,4 @@ def model_of(ev: Evaluator, expr: Expr, make: Callable[[Evaluator, Association],
 
 def is_batch(points: Value, elements: Expr) -> bool:
     """Whether a query is a list of things like the elements, rather than one."""
-    return _rank(points) > _rank(elements.part(0))
-
-
-def _rank(value: Value) -> int:
-    return 1 + (_rank(value.part(0)) if value.length else 0) if is_list(value) else 0
+    return len(first_shape(points)) > len(first_shape(elements.part(0)))

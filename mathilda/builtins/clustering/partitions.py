@@ -8,7 +8,7 @@ from mathilda.builtins.clustering.data import read
 from mathilda.builtins.clustering.requests import Options, clustered, plain, seed_of
 from mathilda.builtins.lists.shape import flattened, shape_of
 from mathilda.evaluator import Decline, Evaluator, Positive, builtin
-from mathilda.expr import Array, Association, Expr, Packed, S, Value, from_array, is_list, plain_list
+from mathilda.expr import Array, Association, Expr, Packed, S, Value, from_array, is_list, one_or_many, plain_list
 from mathilda.syntax import short_form
 
 
@@ -62,7 +62,7 @@ def clustering_components(
         array = flattened(array, len(shape) - 1)
     labels = clustered(ev, read(ev, array, options.distance_function), count, options).labels
     numbered = from_array((labels + 1).reshape(shape))
-    return array.with_args(numbered.args) if isinstance(array, Association) else numbered  # type: ignore[union-attr]
+    return array.with_args(one_or_many(numbered)) if isinstance(array, Association) else numbered
 
 
 @builtin("CoClusteringMatrix")

@@ -18,11 +18,6 @@ def evaluated_distance(ev: Evaluator, data: Data, distance: Value, squared: bool
     return function
 
 
-def is_machine(space: Any) -> bool:
-    """Whether the doubles that the space measures in are the answer, and no mere approximation to it."""
-    return hasattr(space, "strings") or (hasattr(space, "rows") and space.rows.dtype.kind == "f")
-
-
 def _distances(space: Any, lengths: Any) -> Value:
     counts = space.metric.scorer or space.metric.name == "BinaryDistance"
     return from_array(lengths.astype(int) if counts else space.to_distance(lengths))
@@ -43,7 +38,7 @@ def distance_matrix(
     others = data.elements if columns is None else elements_and_values(columns)[0]
     require_memory(8 * data.elements.length * others.length, "The matrix")
     space = data.space if columns is None else data.alike(others)
-    if is_machine(data.space) or is_machine(space):
+    if data.space.is_machine or space.is_machine:
         return _distances(space, data.space.lengths(space))
     require_memory(100 * data.elements.length * others.length, "The matrix of exact distances")
     between, matrix = evaluated_distance(ev, data, distance_function), list[list[Value]]()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mathilda.builtins.clustering.data import read
 from mathilda.builtins.clustering.models import Model, is_batch, model_of
-from mathilda.builtins.distances.matrices import evaluated_distance, is_machine
+from mathilda.builtins.distances.matrices import evaluated_distance
 from mathilda.builtins.lists.levels import bound
 from mathilda.evaluator import Decline, Evaluator, applied, builtin, declare
 from mathilda.expr import (
@@ -79,7 +79,7 @@ class Finder:
     def find(self, ev: Evaluator, queries: Expr, limits: Limits) -> list[Value]:
         """What is reported of the elements nearest to each query."""
         asked = self.data.alike(queries)
-        is_exact = not (is_machine(self.data.space) or is_machine(asked))
+        is_exact = not (self.data.space.is_machine or asked.is_machine)
         worst_rank = _number(ev.call(S.Power, limits.radius, 2) if is_exact and self.ranks_squares else limits.radius)
         found: dict[int, Value] = {}
         for query, near in self._candidates(asked, limits, is_exact):

@@ -20,7 +20,7 @@ from mathilda.expr import (
     one_or_many,
 )
 from mathilda.graphics.colours import rgba
-from mathilda.graphics.reading import is_number, malformed, number
+from mathilda.graphics.reading import is_number, malformed, number, round_step
 from mathilda.memory import require_memory
 
 _MISSING_COLOUR = (0.75, 0.85, 0.75)
@@ -60,7 +60,7 @@ def _apply_rules(ev: Evaluator, pixels: Array, matrix: Expr, cells: Array, rules
 
 
 def _index_ticks(count: int, downwards: bool) -> Value:
-    step = next(size * 10**power for power in range(19) for size in (1, 2, 5) if count <= 10 * size * 10**power)
+    step = int(round_step(max(count / 10, 1)))
     indices = sorted({1, *range(step, count + 1, step)})
     return listed(listed([count - index + 0.5 if downwards else index - 0.5, index]) for index in indices)
 

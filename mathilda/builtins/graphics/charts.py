@@ -28,7 +28,7 @@ from mathilda.expr import (
     listed,
     one_or_many,
 )
-from mathilda.graphics.reading import malformed
+from mathilda.graphics.reading import malformed, round_sizes
 
 _MOST_BINS = 100_000
 _MOST_AUTOMATIC_BINS = 100
@@ -68,8 +68,7 @@ def _swatches(options: dict[str, Value], styles: Sequence[Value], names: Sequenc
 
 def _round_width(width: float) -> float:
     """The nearest of 1, 2 and 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(width))
-    return min((power * size for size in (1, 2, 5, 10)), key=lambda each: abs(math.log(each / width)))
+    return min(round_sizes(width), key=lambda each: abs(math.log(each / width)))
 
 
 def _automatic_count(values: Array) -> float:

@@ -1,13 +1,15 @@
 """Assignments"""
 
 from collections.abc import Callable
+from functools import partial
 
-from mathilda.builtins.language.places import Definable, Place, called
+from mathilda.builtins.language.places import Definable, Place
 from mathilda.builtins.language.targets import left_side, locator
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, builtin, form
 from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.frames import Role
 from mathilda.evaluator.quoting import pattern_names
+from mathilda.evaluator.rules import called
 from mathilda.expr import (
     FAILED,
     NULL,
@@ -110,7 +112,8 @@ def _define_up(ev: Evaluator, head: Symbol, target: Value, body: Value) -> bool:
     pattern = left_side(ev, target)
     if not (owners := _owners(pattern)):
         raise Decline("nosym", f"No argument of {short_form(pattern)} has a symbol to own the definition.")
-    return any([_attempt(ev, head, lambda o=owner: Definable(ev, pattern, o).set(body)) for owner in owners])  # type: ignore[misc]  # noqa: C419
+    successes = [_attempt(ev, head, partial(Definable(ev, pattern, owner).set, body)) for owner in owners]
+    return any(successes)
 
 
 @builtin("UpSet", _SETS)

@@ -3,7 +3,8 @@
 from mathilda.evaluator import Evaluator
 from mathilda.evaluator.definitions import Definition
 from mathilda.evaluator.registry import BUILTINS
-from mathilda.expr import INERT, Expr, Symbol, Value, symbol
+from mathilda.expr import Symbol, Value, symbol
+from mathilda.expr.structure import with_symbols_changed
 
 _GLOBAL, _SYSTEM = "Global`", "System`"
 BUILT_IN_PACKAGES = {_SYSTEM, _GLOBAL, "HierarchicalClustering`"}
@@ -18,10 +19,9 @@ class Contexts:
         self.public: dict[Symbol, str] = {}
 
     def resolved(self, ev: Evaluator, value: Value) -> Value:
-        if isinstance(value, Expr) and value.stamp != INERT:
-            return Expr(self.resolved(ev, value.head), [self.resolved(ev, arg) for arg in value.args])
-        if not isinstance(value, Symbol) or value in BUILTINS:
-            return value
+        return with_symbols_changed(value, lambda name: name if name in BUILTINS else self._meaning(ev, name))
+
+    def _meaning(self, ev: Evaluator, value: Symbol) -> Symbol:
         current = self.open[-1]
         context, tick, name = (current[:-1] * value.name.startswith("`") + value.name).rpartition("`")
         if tick:

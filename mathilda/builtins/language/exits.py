@@ -35,12 +35,12 @@ def catch(scope: Scope, body: Value, pattern: Value | None = None, function: Val
         try:
             return evaluate(frame)
         except Throw as thrown:
-            given = others(frame)
-            if bool(given) == (thrown.tag is None) or (
-                thrown.tag is not None and not predicate(ev, given[0])(thrown.tag)
-            ):
+            given, tag = others(frame), thrown.tag
+            if tag is None and not given:
+                return thrown.value
+            if tag is None or not given or not predicate(ev, given[0])(tag):
                 raise
-            return ev.call(given[1], thrown.value, thrown.tag) if given[1:] else thrown.value  # type: ignore[arg-type]
+            return ev.call(given[1], thrown.value, tag) if given[1:] else thrown.value
 
     return run
 

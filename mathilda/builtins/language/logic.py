@@ -3,6 +3,7 @@
 import math
 from itertools import combinations, pairwise
 
+from mathilda.builtins.lists.shape import rows_of
 from mathilda.evaluator import A, Decline, Evaluator, builtin
 from mathilda.expr import FALSE, TRUE, Expr, S, Value, boolean, call, has_head, is_list, listed, same
 from mathilda.syntax import short_form
@@ -141,7 +142,7 @@ def piecewise(ev: Evaluator, pieces: Value, default: Value = 0) -> Value | None:
     if not is_list(given) or not all(has_head(piece, S.List, 2) for piece in given.args):
         raise Decline("pairs", f"{short_form(given)} should be a list of {{value, test}} pairs.")
     undecided: list[Value] = []
-    for value, test in (piece.args for piece in given.args):  # type: ignore[union-attr]
+    for value, test in (piece.args for piece in rows_of(given)):
         if (verdict := ev.evaluate(test)) is TRUE:
             default = value
             break

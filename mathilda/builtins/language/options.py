@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from mathilda.builtins.lists.shape import flattened
+from mathilda.builtins.lists.shape import flattened, rows_of
 from mathilda.declining import suggestion
 from mathilda.evaluator import Decline, Evaluator, assigned, builtin, predicate
 from mathilda.evaluator.registry import BUILTINS
-from mathilda.evaluator.signature import option_rules
+from mathilda.evaluator.signature import option_name, option_rules
 from mathilda.expr import Expr, S, Symbol, Value, call, has_head, is_list, is_rule, listed, one_or_many, symbol
 from mathilda.syntax import output_form, short_form
 
@@ -16,11 +16,7 @@ _BUILTIN_DEFAULTS: dict[Value, int] = {S.Plus: 0, S.Times: 1, S.Power: 1}
 def _flat_rules(rules: Value) -> list[Expr]:
     if option_rules(rules) is None:
         raise Decline("rep", f"{short_form(rules)} should be options: rules whose left sides are names.")
-    return flattened(listed([rules])).args  # type: ignore[return-value]
-
-
-def _name(name: Value) -> str:
-    return output_form(name).rpartition("`")[2]
+    return list(rows_of(flattened(listed([rules]))))
 
 
 def _options_of(ev: Evaluator, owner: Value) -> list[Expr]:
@@ -45,8 +41,8 @@ def options(ev: Evaluator, owner: Value, names: Value | None = None) -> Sequence
     >> Options[Position]
     {Heads -> True}
     """
-    wanted = None if names is None else set(map(_name, one_or_many(names)))
-    return [rule for rule in _options_of(ev, owner) if wanted is None or _name(rule.args[0]) in wanted]
+    wanted = None if names is None else set(map(option_name, one_or_many(names)))
+    return [rule for rule in _options_of(ev, owner) if wanted is None or option_name(rule.args[0]) in wanted]
 
 
 def _owner(args: Sequence[Value]) -> Symbol:
@@ -67,10 +63,10 @@ def set_options(ev: Evaluator, owner: Symbol, *rules: Value) -> Value:
     >> Options[f] = {"k" -> 1, "m" -> 2}; SetOptions[f, "k" -> 5]
     {"k" -> 5, "m" -> 2}
     """
-    current = {_name(rule.args[0]): rule for rule in _options_of(ev, owner)}
+    current = {option_name(rule.args[0]): rule for rule in _options_of(ev, owner)}
     builtin = ev.definitions[owner].builtin
     for rule in _flat_rules(listed(rules)):
-        if (name := _name(rule.args[0])) not in current and not (builtin and builtin.signature.open_to_options):
+        if (name := option_name(rule.args[0])) not in current and not (builtin and builtin.signature.open_to_options):
             raise Decline("optnf", f"{name} is not an option of {owner}.{suggestion(name, current)}")
         current[name] = rule
     ev.definitions[owner].store("Options", changed := listed(current.values()))
@@ -89,14 +85,14 @@ def option_value(ev: Evaluator, first: Value, second: Value | None = None, third
     if second is None:
         return None
     given, names = (listed([]), second) if third is None else (second, third)
-    known = {_name(rule.args[0]): rule.args[1] for rule in reversed(_options_of(ev, first))}
-    chosen = {_name(rule.args[0]): rule.args[1] for rule in reversed(_flat_rules(given))}
-    for name in [*chosen, *map(_name, one_or_many(names))]:
+    known = {option_name(rule.args[0]): rule.args[1] for rule in reversed(_options_of(ev, first))}
+    chosen = {option_name(rule.args[0]): rule.args[1] for rule in reversed(_flat_rules(given))}
+    for name in [*chosen, *map(option_name, one_or_many(names))]:
         if name not in known and (known or name not in chosen):
             ev.message(
                 S.OptionValue, "nodef", f"{name} is not an option of {short_form(first)}.{suggestion(name, known)}"
             )
-    values = [(known | chosen).get(_name(name), name) for name in one_or_many(names)]
+    values = [(known | chosen).get(option_name(name), name) for name in one_or_many(names)]
     return listed(values) if is_list(names) else values[0]
 
 
@@ -111,13 +107,9 @@ def filter_rules(ev: Evaluator, rules: Value, wanted: Value) -> list[Value]:
     def left_sides(value: Value) -> Value:
         if has_head(value, S.Except, 1):
             return call(S.Except, left_sides(value.args[0]))
-        return (
-            Expr(S.Alternatives, list(map(left_sides, value.args)))
-            if is_list(value)
-            else value.args[0]
-            if is_rule(value)
-            else value
-        )
+        if is_list(value):
+            return Expr(S.Alternatives, list(map(left_sides, value.args)))
+        return value.args[0] if is_rule(value) else value
 
     matches = predicate(ev, left_sides(wanted))
     return [rule for rule in flattened(listed([rules])).args if is_rule(rule) and matches(rule.args[0])]

@@ -18,6 +18,7 @@ from mathilda.expr import (
     Value,
     is_list,
     key,
+    one_or_many,
 )
 from mathilda.syntax import short_form
 
@@ -92,7 +93,7 @@ def assign(container: Any, path: Sequence[Any], value: Value, stamp: int) -> Non
         return
     slots, storage = slots_of(container, step), _storage(container)
     dealt = type(step) is not int and key_named(step) is None and is_list(value) and value.length == len(slots)
-    for slot, item in zip(slots, value.args if dealt else [value] * len(slots)):  # type: ignore[union-attr]
+    for slot, item in zip(slots, one_or_many(value) if dealt else [value] * len(slots)):
         if deeper:
             keep_packed = type(storage) is list and fits_packed(storage[slot], deeper, item)
             assign(claim_part(container, slot, stamp, keep_packed), deeper, item, stamp)

@@ -8,7 +8,7 @@ from mathilda.builtins.language.ownership import UNSHARED, assign, claim_part, c
 from mathilda.builtins.lists.parts import element, key_named, part
 from mathilda.evaluator import A, Decline, Evaluator
 from mathilda.evaluator.definitions import Definition
-from mathilda.evaluator.rules import RuleSet
+from mathilda.evaluator.rules import RuleSet, called
 from mathilda.expr import (
     INERT,
     LIST,
@@ -68,8 +68,9 @@ class Parts(Place):
             raise Decline("rvalue", f"{self.name} has no value to change.")
         found = whole = self.ev.value_of(self.name, self.definition)
         for step in self.path:
-            if (found := element(found, step)) is None:  # type: ignore[assignment]
+            if (inner := element(found, step)) is None:
                 return part(whole, *self.path)
+            found = inner
         return found
 
     def set(self, value: Value) -> None:
@@ -109,13 +110,14 @@ class Parts(Place):
             return False
         container: Any = definition.value
         storage: Any
+        slot: Any
         for depth, step in enumerate(self.path, 1):
             if type(container) is Expr and container.head is LIST and type(step) is int:
                 storage, slot = container.args, step - 1
                 if type(storage) is not list or not 0 <= slot < len(storage):
                     return False
             elif type(container) is Association and type(step) is Expr and step.head is _KEY and len(step.args) == 1:
-                storage, slot = container.entries, key(step.args[0])  # type: ignore[assignment]
+                storage, slot = container.entries, key(step.args[0])
             else:
                 return False
             if getrefcount(storage) > UNSHARED + 1 or container.stamp < self.ev.epoch:
@@ -164,7 +166,7 @@ class Definable(Place):
 
     def set(self, value: Value) -> None:
         builtin = self.owner and self.ev.definitions[self.owner].builtin
-        if builtin and builtin.assigned and has_head(self.call, self.owner):  # type: ignore[arg-type]
+        if self.owner and builtin and builtin.assigned and has_head(self.call, self.owner):
             builtin.assigned(self.ev, self.call.args, value)
             return
         definition, kind, pattern = self._locate()
@@ -229,10 +231,3 @@ def unprotected(ev: Evaluator, name: Symbol) -> Definition:
     if definition.attributes & A.PROTECTED:
         raise Decline("wrsym", f"{name} is Protected, so it stays as it is. Use another name.")
     return definition
-
-
-def called(pattern: Value) -> Value:
-    """The call within a pattern's conditions, `HoldPattern` and name."""
-    while has_head(pattern, S.Condition, 2) or has_head(pattern, S.HoldPattern, 1) or has_head(pattern, S.Pattern, 2):
-        pattern = pattern.args[pattern.head is S.Pattern]
-    return pattern

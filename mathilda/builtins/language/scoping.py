@@ -27,7 +27,7 @@ def _locals(scope: Scope, specification: Value) -> tuple[list[Any], list[Code | 
     names: list[Value] = []
     values: list[Code | None] = []
     for item in specification.args:
-        if isinstance(item, Expr) and is_initialiser(item):
+        if is_initialiser(item):
             names.append(item.args[0])
             values.append((scope.compile if item.head is S.Set else scope.quote)(item.args[1]))
         else:

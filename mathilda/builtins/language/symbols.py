@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from mathilda.builtins.associations.building import sides_of
 from mathilda.builtins.language.contexts import Contexts, is_defined
 from mathilda.builtins.language.places import Definable, unprotected
 from mathilda.builtins.language.scoping import attribute_bits
@@ -21,7 +22,6 @@ from mathilda.expr import (
     call,
     has_head,
     head_of,
-    is_rule,
     one_or_many,
     same,
     symbol,
@@ -251,12 +251,11 @@ def _register_rule_set(head: str, kind: str, calls: str, example: str) -> None:
 
     @assigned(head)
     def assign(ev: Evaluator, args: Sequence[Value], rules: Value) -> None:
-        if not all(map(is_rule, one_or_many(rules))):
+        if (pairs := sides_of(rules)) is None:
             raise Decline("vlist", f"{short_form(rules)} should be a list of rules.")
         for name in _symbols(ev, args):
             setattr(unprotected(ev, name), kind, None)
-            for rule in one_or_many(rules):
-                pattern, body = rule.args  # type: ignore[union-attr]
+            for pattern, body in pairs:
                 Definable(ev, pattern.args[0] if has_head(pattern, S.HoldPattern, 1) else pattern, name).set(body)
 
 

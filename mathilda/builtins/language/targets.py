@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from mathilda.builtins.language.places import Definable, Parts, PartsOfRule, Place, Several, called
+from mathilda.builtins.language.places import Definable, Parts, PartsOfRule, Place, Several
 from mathilda.evaluator import Evaluator, Frame, Scope
 from mathilda.evaluator.arguments import splice
+from mathilda.evaluator.rules import called
 from mathilda.expr import (
     Association,
     Expr,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeAlias
 
 from mathilda.builtins.lists.shape import shape_of
-from mathilda.evaluator import A, Decline, Evaluator, Kind, List, builtin, declare
+from mathilda.evaluator import A, Decline, Evaluator, Kind, List, Pair, builtin, declare
 from mathilda.expr import (
     INFINITY,
     LIST,
@@ -32,9 +32,6 @@ from mathilda.numeric.leaves import map_numbers
 from mathilda.numeric.tower import MACHINE, PLAIN_REALS
 from mathilda.syntax import short_form
 
-Pair: TypeAlias = Annotated[
-    Sequence[Value], Kind("pair", "a list of two values", lambda x: x.args if has_head(x, LIST, 2) else None)
-]
 Threshold: TypeAlias = Annotated[float, Kind("real", "a real number", machine_real)]
 
 declare(__name__, "Scaled", "`Scaled[s]` is a margin given as a share of the range, in `MinMax`.")

@@ -1,28 +1,23 @@
 """Rescaling and reducing data"""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
 from mathilda.builtins.statistics.moments import deviation_of
 from mathilda.builtins.statistics.samples import columns_of, sample, variables_of
 from mathilda.builtins.statistics.terms import Term, value_of
-from mathilda.evaluator import Decline, Evaluator, Function, Kind, Positive, builtin
+from mathilda.evaluator import Decline, Evaluator, Function, Pair, Positive, builtin
 from mathilda.expr import (
-    LIST,
     Array,
     Association,
-    Expr,
     S,
     Value,
     as_array,
     from_array,
-    has_head,
     is_list,
     listed,
 )
 from mathilda.syntax import short_form
-
-Pair: TypeAlias = Annotated[Expr, Kind("pair", "{min, max}", lambda value: value if has_head(value, LIST, 2) else None)]
 
 _EXPLAINED_BY_DEFAULT = 0.95
 
@@ -82,10 +77,10 @@ def rescale(ev: Evaluator, data: Value, source: Pair | None = None, target: Pair
             return None if items is None else data
         low, high = (Term(ev, items).under(end) for end in (S.Min, S.Max))
         return value_of(x - low if (high - low).is_zero() else (x - low) / (high - low))
-    low, high = Term(ev, source)
+    low, high = Term(ev, listed(source))
     if target is None:
         return value_of((x - low) / (high - low))
-    start, end = Term(ev, target)
+    start, end = Term(ev, listed(target))
     return value_of(start + (x - low) * (end - start) / (high - low))
 
 
@@ -95,8 +90,8 @@ def _centred_matrix(ev: Evaluator, data: Value, standardized: bool) -> Array | N
     variables = variables_of(ev, rows).under(S.N)
     if variables.kinds() != {float}:
         raise Decline("matrix", f"{short_form(data)} should be a matrix of real numbers.")
-    centred = [standardize(ev, x.value) if standardized else x.centred().value for x in variables]
-    if (columns := as_array(listed(centred))) is None:  # type: ignore[arg-type]
+    centred: list[Any] = [standardize(ev, x.value) if standardized else x.centred().value for x in variables]
+    if (columns := as_array(listed(centred))) is None:
         raise Decline("ovfl", "The data span more than the range of machine reals.")
     return columns.T
 

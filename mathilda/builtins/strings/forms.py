@@ -27,6 +27,7 @@ from mathilda.expr import (
     same,
     symbol,
 )
+from mathilda.expr.structure import records_as_rows
 from mathilda.numeric.big import decimal_digits
 from mathilda.syntax import full_form, input_form, output_form, real_text, short_form
 
@@ -101,8 +102,8 @@ def _cells(table: Value) -> tuple[list[Sequence[Value]], Sequence[Value], Sequen
     records = [item for item in items if isinstance(item, Association)]
     if not records or len(records) < len(items):
         return [one_or_many(item) for item in items], row_names, []
-    columns = Association({name: 0 for record in records for name in record.entries})
-    return [[record.entries.get(name, "") for name in columns.entries] for record in records], row_names, columns.keys()
+    column_names, rows = records_as_rows(records)
+    return [*rows], row_names, column_names
 
 
 def _number_form(value: Value, *settings: Value) -> str | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from mathilda.builtins.lists.levels import DEEPEST, Bound, bound
 from mathilda.builtins.strings.regex import Found, find
 from mathilda.builtins.strings.text import concatenated, each_string, strings_in
-from mathilda.evaluator import Decline, Evaluator, builtin
+from mathilda.evaluator import Decline, Evaluator, Rules, builtin
 from mathilda.expr import FALSE, INFINITY, TRUE, Expr, S, Value, boolean, call, is_rule, listed, one_or_many
 from mathilda.memory import require_memory
 from mathilda.syntax import short_form
@@ -167,7 +167,7 @@ def string_trim(ev: Evaluator, texts: Value, pattern: Value | None = None, *, ig
 
 @builtin("StringSplit")
 def string_split(
-    ev: Evaluator, texts: Value, separators: Value = S.Whitespace, most: Value = INFINITY, *, ignore_case: bool = False
+    ev: Evaluator, texts: Value, separators: Rules = S.Whitespace, most: Value = INFINITY, *, ignore_case: bool = False
 ) -> Value:
     """`StringSplit["s"]` splits at white space, and `StringSplit["s", pattern]` at each match.
 
@@ -175,6 +175,9 @@ def string_split(
 
     >> StringSplit["a,b;c", {",", ";"}]
     {"a", "b", "c"}
+
+    >> StringSplit["a b", Whitespace -> "-"]
+    {"a", "-", "b"}
     """
     if not (limit := bound(most)):
         raise Decline("innf", f"The number of pieces, {short_form(most)}, should be a positive integer or All.")

@@ -9,9 +9,9 @@ import numpy as np
 
 from mathilda.cluster import formulas
 from mathilda.cluster.arrays import Bools, Floats, Ints
-from mathilda.cluster.centres.nearest import Bounds, measure_rows, norm_of
+from mathilda.cluster.centres.nearest import Bounds, measure_rows
 from mathilda.cluster.centres.products import settle_by_products
-from mathilda.cluster.formulas import spatial_key
+from mathilda.cluster.formulas import norm_of, spatial_key
 from mathilda.cluster.kernels import inline, run, run_chunks
 from mathilda.cluster.spaces.vectors import VectorSpace
 from mathilda.cluster.threads import spans

@@ -11,11 +11,11 @@ from mathilda.cluster.centres import em
 from mathilda.cluster.centres.kmeans import k_means
 from mathilda.cluster.centres.normals import Mixture
 from mathilda.cluster.centres.sampling import coreset
-from mathilda.cluster.density.bandwidth import FEW, median_edge, repeats_of
+from mathilda.cluster.density.bandwidth import median_edge, repeats_of
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
 from mathilda.cluster.options import Option, whole_number
-from mathilda.cluster.spaces.constructors import vector_space
+from mathilda.cluster.spaces.constructors import weighted_space
 from mathilda.cluster.spaces.vectors import VectorSpace
 
 MAX_COMPONENTS = Option("MaxComponents", whole_number(1), "the most components to try")
@@ -48,7 +48,7 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     """
     size = max(min(len(space) // 10, _MOST_SAMPLED), _FEWEST_SAMPLED, _SAMPLED_PER_DIMENSION * space.dimension)
     drawn = coreset(space, space.canonical_order(), size, request.random())[1]
-    plain = _euclidean(drawn.coordinates, drawn.weights)
+    plain = weighted_space(drawn.coordinates, drawn.weights)
     units = _least_deviations(plain, _deviations(space))
     whole, part = _cloud(space, units), _cloud(drawn, units)
     normal = em.from_labels(whole, np.zeros(len(space), np.int64))
@@ -60,7 +60,7 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
         starts = [em.from_labels(part, k_means(view, components, request.random()).labels) for view in views]
         return em.converge(part, min(starts, key=partial(em.information, part)) if starts[1:] else starts[0])
 
-    most = min(len(drawn), max(1, int(space.weights.sum()) // (space.dimension + 1)))
+    most = min(len(drawn), max(1, space.mass // (space.dimension + 1)))
     most = min(most, request.options.get(MAX_COMPONENTS.name) or most)
     far_sight = min(most, _FAR_SIGHT, len(drawn) // (_POINTS_TO_LEAP * (space.dimension + 1)))
     mixture = fit(min(count, len(drawn))) if count else _most_informative(fit, whole, most, far_sight)
@@ -101,16 +101,10 @@ def _most_informative(fit: Callable[[int], Mixture], cloud: em.Cloud, most: int,
         best_with((below + best) // 2, (best + above) // 2)
 
 
-def _euclidean(points: Floats, weights: Ints) -> VectorSpace:
-    space = vector_space(points)
-    space.weights = weights
-    return space
-
-
 def _whitened(cloud: em.Cloud, normal: Mixture) -> VectorSpace:
     """The points, unrotated, with the same variance in every direction, where k-means can part long thin clusters."""
     axes = normal.roots[0] / np.linalg.norm(normal.roots[0], axis=0)
-    return _euclidean((cloud.columns.T - normal.means) @ (axes @ normal.inverse_roots[0]), cloud.weights)
+    return weighted_space((cloud.columns.T - normal.means) @ (axes @ normal.inverse_roots[0]), cloud.weights)
 
 
 def _least_deviations(space: VectorSpace, deviations: Floats) -> Floats:
@@ -118,7 +112,7 @@ def _least_deviations(space: VectorSpace, deviations: Floats) -> Floats:
 
     Otherwise it is the axis's share of the median length between nearest neighbours, or less if the axis is narrow.
     """
-    if space.weights.sum() <= FEW:
+    if space.is_few:
         return space.frame.scaled(np.full(space.dimension, median_edge(space)))
     probes = space.subset(slice(None, None, 1 + len(space) // _PROBES))
     nearest = [np.min(block, axis=1, where=block > 0, initial=np.inf) for _, block in probes.blocks(space)]

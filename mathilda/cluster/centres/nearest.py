@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Numbers
-from mathilda.cluster.formulas import SQUARED, fill_keys
+from mathilda.cluster.formulas import fill_keys, norm_of
 from mathilda.cluster.kernels import inline, kernel
 
 _TILE = 160  # not a power of two, which would make the rows of a tile contend for the same cache sets
@@ -17,12 +17,6 @@ class Bounds(NamedTuple):
     labels: Ints
     upper: Floats
     lower: Floats
-
-
-@inline
-def norm_of(formula: int, key: float) -> float:
-    """The norm, for which the triangle inequality holds, that a spatial key stands for."""
-    return np.sqrt(key) if formula == SQUARED else key
 
 
 @inline

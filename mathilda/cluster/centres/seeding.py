@@ -10,7 +10,6 @@ from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.sampling import S
 from mathilda.cluster.formulas import fill_keys
 from mathilda.cluster.kernels import inline, kernel, run_chunks
-from mathilda.cluster.method import Request
 from mathilda.cluster.options import ELEMENTS, Kind, Option, one_of
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace
@@ -23,17 +22,6 @@ INITIAL_CENTROIDS = Option(
     _POINTS | one_of(PLUS_PLUS, FARTHEST_FIRST, RANDOM),
     "the centres to start from, or the rule that picks them",
 )
-
-
-def settled_count(space: Space, request: Request) -> int:
-    """The number of centres, for which `UpTo` asks the default method."""
-
-    def automatic() -> int:
-        from mathilda.cluster.choice import automatic_count
-
-        return automatic_count(space, request)
-
-    return request.count.settle(automatic)
 
 
 def given_centroids(space: S, points: Any, count: int) -> S:

@@ -16,18 +16,18 @@ from mathilda.cluster.gaps import cut_tree
 from mathilda.cluster.method import Clustering, Count, Request
 from mathilda.cluster.spaces.base import Space
 
-_MOST_FOR_GAPS = 20
-
 
 def choose(space: Space, request: Request) -> Clustering:
     """The default method's clusters of two or more distinct elements. Few elements need none of the search."""
-    if request.criterion is None and space.weights.sum() <= _MOST_FOR_GAPS:
+    if request.criterion is None and space.is_few:
         return replace(cut_tree(space, request), method="Agglomerate")
     from mathilda.cluster.choice.search import search
 
     return search(space, request)
 
 
-def automatic_count(space: Space, request: Request) -> int:
-    """The number of clusters that the default method finds in distinct elements when no count is given."""
-    return 1 if len(space) == 1 else int(choose(space, replace(request, count=Count(), options={})).labels.max()) + 1
+def settled_count(space: Space, request: Request) -> int:
+    """The number of clusters for a method that has no count of its own, and takes the default method's."""
+    return request.count.settle(
+        lambda: int(choose(space, replace(request, count=Count(), options={})).labels.max()) + 1
+    )

@@ -12,7 +12,7 @@ from mathilda.cluster.choice.chart import has_coordinates
 from mathilda.cluster.choice.terrain import Terrain
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import Request
-from mathilda.cluster.spaces.constructors import vector_space
+from mathilda.cluster.spaces.constructors import vector_space, weighted_space
 from mathilda.cluster.spaces.vectors import VectorSpace
 
 _MOST_HIDDEN, _MOST_TRIED = 4, 8
@@ -33,8 +33,7 @@ class Clouds:
         least_deviation = max(terrain.spacing, _FINEST * np.abs(terrain.points).max()) / math.sqrt(2 * self._axes)
         if self._is_vectors and terrain.masses.max() == 1:
             least_deviation /= 4  # without copies there is no grid whose lines a cloud might collapse on
-        self._space = vector_space(terrain.points)
-        self._space.weights = np.rint(terrain.masses).astype(np.int64)
+        self._space = weighted_space(terrain.points, np.rint(terrain.masses).astype(np.int64))
         self._cloud = em.Cloud(np.ascontiguousarray(terrain.points.T / least_deviation), self._space.weights)
 
     def can_fit(self, count: int) -> bool:

@@ -11,7 +11,7 @@ from mathilda.cluster.arrays import Ints
 from mathilda.cluster.choice.groups import Border, groups_of
 from mathilda.cluster.choice.terrain import Links, Terrain
 from mathilda.cluster.choice.valleys import LEAST_WIDTH, evidence
-from mathilda.cluster.forest import Tree, components
+from mathilda.cluster.forest import Merges, Tree, components
 
 _DENSITY_WEIGHT, _SIZE_WEIGHT = 3.0, 0.7
 _REGROWTH = 1.25  # a valley is tested again once a side has grown by this factor, and at the end
@@ -19,21 +19,14 @@ _NEAR_MISS = 0.75
 
 
 @dataclass(frozen=True)
-class Merges:
-    """A spanning tree of the elements, with the edges that cross the clearest valleys last."""
+class Valleys(Merges):
+    """Merges along a spanning tree of the elements, with those that cross the clearest valleys last."""
 
-    first: Ints
-    second: Ints
     count: int  # of the clusters that valleys part
     near_misses: int  # merges across what more data might show to be a valley
 
-    def cut(self, count: int) -> Ints:
-        """The labels of exactly `count` clusters."""
-        size = len(self.first) + 1
-        return components(size, self.first[: size - count], self.second[: size - count])
 
-
-def merge_peaks(terrain: Terrain) -> Merges:
+def merge_peaks(terrain: Terrain) -> Valleys:
     """Merge the slopes of neighbouring peaks, densest and widest border first, unless a valley parts them.
 
     This is the scheme of Chazal, Guibas, Oudot and Skraba (2013), with a test in place of their threshold. Ties go to
@@ -42,13 +35,13 @@ def merge_peaks(terrain: Terrain) -> Merges:
     merger = _Merger(terrain, terrain.links)
     accepted = sorted(merger.merge_within_valleys())
     count, near_misses = len(merger.groups), sum(sign > _NEAR_MISS for sign, _, _ in accepted)
-    return Merges(*merger.tree([link for _, _, link in accepted] + merger.merge_the_rest()), count, near_misses)
+    return Valleys(*merger.tree([link for _, _, link in accepted] + merger.merge_the_rest()), count, near_misses)
 
 
 def merge_evenly(terrain: Terrain) -> Merges:
     """Merge the same slopes over the wide links with no test, small groups first, for data with too few valleys."""
     merger = _Merger(terrain, terrain.wide_links)
-    return Merges(*merger.tree(merger.merge_the_rest()), 1, 0)
+    return Merges(*merger.tree(merger.merge_the_rest()))
 
 
 def merge_smallest(tree: Tree) -> Merges:
@@ -75,7 +68,7 @@ def merge_smallest(tree: Tree) -> Merges:
             exits[kept] += others
             heapq.heappush(queue, (len(members[kept]), kept))
             order.append(edge)
-    return Merges(tree.first[order], tree.second[order], 1, 0)
+    return Merges(tree.first[order], tree.second[order])
 
 
 class _Order(NamedTuple):

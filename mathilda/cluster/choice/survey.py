@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Ints
-from mathilda.cluster.choice.merging import Merges, merge_peaks
+from mathilda.cluster.choice.merging import Valleys, merge_peaks
 from mathilda.cluster.choice.terrain import LINKED_NEIGHBOURS, Terrain
 from mathilda.cluster.method import Mode, Request
 from mathilda.cluster.spaces.base import Space
@@ -23,7 +23,7 @@ class Survey:
     """The terrain of a sample, the merges in it, and for each element the sampled one that it follows."""
 
     terrain: Terrain
-    merges: Merges
+    merges: Valleys
     leaders: Ints
 
 
@@ -49,7 +49,7 @@ def survey(space: Space, request: Request) -> Survey:
     return Survey(terrain, merge_peaks(terrain), np.argsort(order))
 
 
-def _extend(space: Space, order: Ints, members: Ints, terrain: Terrain, merges: Merges) -> Survey:
+def _extend(space: Space, order: Ints, members: Ints, terrain: Terrain, merges: Valleys) -> Survey:
     """Give each element its nearest sampled one, after adding to the sample any distant groups that it missed."""
     nearest, lengths = terrain.space.neighbours(1, space)
     leaders, lengths = nearest[:, 0], lengths[:, 0]

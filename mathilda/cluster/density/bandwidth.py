@@ -11,10 +11,9 @@ from mathilda.cluster.density.ranks import ranked_lengths
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.method import DEFAULT_SEED, NOISE, Request
 from mathilda.cluster.options import POSITIVE, Option
-from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.base import FEW, Space
 
 RADIUS = Option("NeighborhoodRadius", POSITIVE, "the distance within which elements are neighbours")
-FEW = 20
 HAIR = 1 + 1e-9  # widens a radius that is itself a length in the data, so that rounding cannot decide a tie
 
 _PAIRED_SAMPLE = 1000
@@ -25,13 +24,8 @@ _STEADY_COUNT = 8
 def estimate_bandwidth(space: Space, quantile: Real = Fraction(3, 10)) -> float:
     """The mean distance from an element to its Floor[quantile n]-th nearest, itself counted, in linear memory."""
     distinct = space.collapsed()
-    lengths = ranked_lengths(distinct, math.floor(quantile * total_weight(distinct)))
+    lengths = ranked_lengths(distinct, math.floor(quantile * distinct.mass))
     return float(np.average(distinct.to_distance(lengths), weights=distinct.weights))
-
-
-def total_weight(space: Space) -> int:
-    """The number of elements in the data."""
-    return int(space.weights.sum())
 
 
 def repeats_of(weights: Ints) -> int:
@@ -53,14 +47,14 @@ def radius_setting(space: Space, request: Request, radius: float) -> dict[str, o
 
 def median_edge(space: Space) -> float:
     """The lower median edge of the spanning tree, copies' edges of length zero included, or if that is 0 the mean."""
-    lengths, edges = space.tree.lengths, total_weight(space) - 1
+    lengths, edges = space.tree.lengths, space.mass - 1
     median = (edges - 1) // 2 - (edges - len(lengths))
     return HAIR * float((lengths[median] if median >= 0 else 0) or lengths.sum() / edges or 1)
 
 
 def stratified_sample(space: Space, size: int) -> Ints:
     """At most `size` elements of the data, one from each equal share of the canonical order. Copies may repeat."""
-    order, total = space.canonical_order(), total_weight(space)
+    order, total = space.canonical_order(), space.mass
     if total <= size:
         return np.repeat(order, space.weights[order])
     places = (np.arange(size) + np.random.default_rng(DEFAULT_SEED).random(size)) * (total / size)
@@ -80,7 +74,7 @@ def share_radius(space: Space, share: float) -> float:
 def natural_sizes(space: Space) -> tuple[int, int]:
     """The least weight of a cluster, which is the square root of the total, and of a neighbourhood: half, if enough."""
     repeats = repeats_of(space.weights)
-    root = max(2, math.isqrt(total_weight(space) // repeats))
+    root = max(2, math.isqrt(space.mass // repeats))
     return repeats * root, repeats * max(root // 2, min(root, _STEADY_COUNT))
 
 

@@ -15,11 +15,10 @@ from mathilda.cluster.forest import find_root
 from mathilda.cluster.gaps import GAP_FACTOR
 from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.method import NOISE
-from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.base import FEW, Space
 
 _WHOLE = 0  # the cluster of all the elements
 _DEVIATIONS = 2.25
-_FEW_VALUES = 20
 _COPIES_PART_AT = 2 / 3  # of the shortest edge, among few values
 
 
@@ -111,7 +110,7 @@ def _resolution(edges: Floats) -> float:
     """
     apart = edges[edges > 0]
     shortest = float(apart[0]) if len(apart) else 1.0
-    return shortest * (_COPIES_PART_AT if len(apart) < _FEW_VALUES else 1)
+    return shortest * (_COPIES_PART_AT if len(apart) < FEW else 1)
 
 
 @inline

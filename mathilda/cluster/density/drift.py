@@ -6,11 +6,10 @@ import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.centres.lloyd import means_of
-from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import ball_sums, gaussian_sums
 from mathilda.cluster.density.bandwidth import stratified_sample
 from mathilda.cluster.forest import renumber
-from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED
+from mathilda.cluster.formulas import JACCARD, SPATIAL, SQUARED, norm_of
 from mathilda.cluster.gaps import GAP_FACTOR
 from mathilda.cluster.spaces.equality import classes_of_rows
 from mathilda.cluster.spaces.vectors import VectorSpace

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mathilda.cluster.arrays import Bools, Floats, Ints
-from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.forest import find_root, number_sets, unite
-from mathilda.cluster.formulas import MANHATTAN, SPATIAL, SQUARED, spatial_key
+from mathilda.cluster.formulas import MANHATTAN, SPATIAL, SQUARED, norm_of, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run, run_chunks
 from mathilda.cluster.method import NOISE
 from mathilda.cluster.spaces.base import Space

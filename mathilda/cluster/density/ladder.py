@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.density.bandwidth import HAIR, clouds, total_weight
+from mathilda.cluster.density.bandwidth import HAIR, clouds
 from mathilda.cluster.density.ranks import ranked_lengths
 from mathilda.cluster.density.reach import cut_above, with_borders
 from mathilda.cluster.forest import Tree
@@ -23,7 +23,7 @@ def steady_labels(space: Space, least: int) -> tuple[Ints, float]:
     core = ranked_lengths(space, max(least, 2))
     tree = space.reachability_tree(core)
     radius = _steady_radius(space, core, tree)
-    is_core = ((core <= radius) | (least == 1)) & (least <= total_weight(space))
+    is_core = ((core <= radius) | (least == 1)) & (least <= space.mass)
     return with_borders(space, radius, is_core, lambda _: cut_above(tree, radius)[is_core]), radius
 
 
@@ -52,7 +52,7 @@ def _steady_radius(space: Space, core: Floats, tree: Tree) -> float:
     rungs = range(_HIGHEST + 1)
     steady = next((rung for rung in rungs if faults(rung) == 0), None)
     steady = min(rungs, key=faults) if steady is None else steady
-    if np.bincount(groups(steady), space.weights).max() > _MOST * total_weight(space):
+    if np.bincount(groups(steady), space.weights).max() > _MOST * space.mass:
         members, labels = clouds(space)
         if labels.any():
             lower = [radius(half / 2) for half in range(2 * steady, 2 * _LOWEST - 1, -1)]

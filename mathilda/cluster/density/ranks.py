@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints
-from mathilda.cluster.centres.nearest import norm_of
 from mathilda.cluster.density.balls import NODE, descend, node_sums, start_descent
-from mathilda.cluster.formulas import SQUARED, spatial_key
+from mathilda.cluster.formulas import SQUARED, norm_of, spatial_key
 from mathilda.cluster.kernels import inline, kernel, run_chunks
 from mathilda.cluster.search.kdtree import KDTree, new_walk
 from mathilda.cluster.spaces.base import Space
@@ -23,7 +22,7 @@ _Room = tuple[Ints, Floats, Floats]  # for a descent, and for the keys and weigh
 
 def ranked_lengths(space: Space, rank: int, members: Ints | None = None) -> Floats:
     """The least radius at which each element's ball, or each member's, weighs `rank` or else holds everything."""
-    rank, queries = min(rank, int(space.weights.sum())), space if members is None else space.subset(members)
+    rank, queries = min(rank, space.mass), space if members is None else space.subset(members)
     if rank <= 1:
         return np.zeros(len(queries))
     if isinstance(space, VectorSpace) and space.index is not None:

@@ -39,7 +39,7 @@ def core_points(space: Space, radius: float, least: int) -> Bools:
     """Which elements have a weight of at least `least` within the radius, their own included."""
     if isinstance(space, VectorSpace) and space.on_tree:
         return ball_sums(space, space.weights[:, None].astype(np.float64), radius, enough=least)[:, 0] >= least
-    return (ranked_lengths(space, least) <= radius) & (least <= int(space.weights.sum()))
+    return (ranked_lengths(space, least) <= radius) & (least <= space.mass)
 
 
 def linked_groups(space: Space, radius: float) -> Ints:

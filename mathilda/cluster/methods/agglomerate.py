@@ -1,11 +1,10 @@
 """Clusters built by merging the nearest two, again and again."""
 
-from dataclasses import replace
-
+from mathilda.cluster.choice import settled_count
 from mathilda.cluster.gaps import MAX_EDGE_LENGTH, cut_line, cut_tree
 from mathilda.cluster.hierarchy.linkages import LINKAGES
 from mathilda.cluster.hierarchy.merging import merge_distinct
-from mathilda.cluster.method import Clustering, Count, Method, Mode, Request
+from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, one_of
 from mathilda.cluster.spaces.base import Space
 
@@ -24,14 +23,8 @@ def agglomerate(space: Space, request: Request) -> Clustering:
     if name == "Single":
         return cut_tree(space, request)
     hierarchy = merge_distinct(space, LINKAGES[name])
-    count = request.count.settle(lambda: _default_count(space, request) if limit is None else hierarchy.count_at(limit))
+    count = settled_count(space, request) if limit is None else request.count.settle(lambda: hierarchy.count_at(limit))
     return Clustering(hierarchy.cut(count))
-
-
-def _default_count(space: Space, request: Request) -> int:
-    from mathilda.cluster.choice import automatic_count
-
-    return automatic_count(space, replace(request, count=Count(), options={}))
 
 
 def _single_on_line(space: Space, request: Request) -> Clustering | None:

@@ -5,12 +5,10 @@ import math
 import numpy as np
 
 from mathilda.cluster.density.bandwidth import (
-    FEW,
     RADIUS,
     given_radius,
     median_edge,
     radius_setting,
-    total_weight,
 )
 from mathilda.cluster.density.grid import grid_labels
 from mathilda.cluster.density.ladder import steady_labels
@@ -31,7 +29,7 @@ MIN_POINTS = Option(
 def dbscan(space: Space, request: Request) -> Clustering:
     """Link core points within the radius of each other, and give each border point to its nearest core point."""
     least, radius = _min_points(space, request), given_radius(space, request)
-    if radius is None and total_weight(space) > FEW:
+    if radius is None and not space.is_few:
         labels, radius = steady_labels(space, least)
     else:
         radius = radius or GAP_FACTOR * median_edge(space)
@@ -51,9 +49,8 @@ def dbscan_on_grid(space: Space, request: Request) -> Clustering | None:
 
 
 def _min_points(space: Space, request: Request) -> int:
-    total = total_weight(space)
-    least: int = request.options[MIN_POINTS.name] or (2 if total <= FEW else round(math.log(total)))
-    return min(least, total + 1)
+    least: int = request.options[MIN_POINTS.name] or (2 if space.is_few else round(math.log(space.mass)))
+    return min(least, space.mass + 1)
 
 
 METHOD = Method(

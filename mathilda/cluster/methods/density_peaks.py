@@ -7,13 +7,11 @@ import numpy as np
 from mathilda.cluster.arrays import Floats
 from mathilda.cluster.density import peaks
 from mathilda.cluster.density.bandwidth import (
-    FEW,
     RADIUS,
     clouds,
     given_radius,
     radius_setting,
     share_radius,
-    total_weight,
 )
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, one_of
@@ -62,7 +60,7 @@ def _count_centres(space: Space, products: Floats, ordinary: float) -> int:
     No product counts as less than an ordinary one. The first is large by definition, so the drop after it wins only
     if no other is clear.
     """
-    fewest = 1 if total_weight(space) <= FEW else min(1 + int(clouds(space)[1].max()), len(space))
+    fewest = 1 if space.is_few else min(1 + int(clouds(space)[1].max()), len(space))
     if not 0 < ordinary < math.inf:
         return fewest
     drops = -np.diff(np.log(np.maximum(np.append(products, 0), ordinary)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mathilda.cluster.density.bandwidth import natural_sizes, total_weight
+from mathilda.cluster.density.bandwidth import natural_sizes
 from mathilda.cluster.density.condensed import CondensedTree
 from mathilda.cluster.method import NOISE, Clustering, Method, Mode, Request
 from mathilda.cluster.options import Option, whole_number
@@ -22,7 +22,7 @@ def hdbscan(space: Space, request: Request) -> Clustering:
     size, points = (given, given) if given else natural_sizes(space)
     points = request.options[MIN_POINTS.name] or points
     settings = {MIN_CLUSTER_SIZE.name: size, MIN_POINTS.name: points}
-    if size > total_weight(space):
+    if size > space.mass:
         return Clustering(np.full(len(space), NOISE), options=settings)
     return Clustering(CondensedTree(space, size, points).stable_labels(), options=settings)
 

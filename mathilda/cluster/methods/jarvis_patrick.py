@@ -4,7 +4,7 @@ import numpy as np
 
 from mathilda.cluster.arrays import Ints
 from mathilda.cluster.density.balls import ball_sums
-from mathilda.cluster.density.bandwidth import RADIUS, given_radius, total_weight
+from mathilda.cluster.density.bandwidth import RADIUS, given_radius
 from mathilda.cluster.forest import find_root, number_sets, unite
 from mathilda.cluster.kernels import inline, run
 from mathilda.cluster.method import Clustering, Method, Mode, Request
@@ -26,7 +26,7 @@ def jarvis_patrick(space: Space, request: Request) -> Clustering:
 
     A radius keeps only the neighbours within it; the count of a pair is then that of its shorter list.
     """
-    radius, total = given_radius(space, request), total_weight(space)
+    radius, total = given_radius(space, request), space.mass
     count = min(request.options[NEIGHBOR_COUNT.name] or (_USUAL_COUNT if radius is None else total), total - 1)
     members, copies = _lists(space, count, radius)
     shared, labels = request.options[SHARED.name], np.arange(len(space))

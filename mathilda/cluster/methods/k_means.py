@@ -3,7 +3,8 @@
 from mathilda.cluster.centres import kmeans
 from mathilda.cluster.centres.lloyd import means_of
 from mathilda.cluster.centres.optimum import MOST_TABULATED, best_partition
-from mathilda.cluster.centres.seeding import INITIAL_CENTROIDS, PLUS_PLUS, given_centroids, settled_count
+from mathilda.cluster.centres.seeding import INITIAL_CENTROIDS, PLUS_PLUS, given_centroids
+from mathilda.cluster.choice import settled_count
 from mathilda.cluster.method import Clustering, Method, Mode, Needs, Request
 from mathilda.cluster.options import Option, whole_number
 from mathilda.cluster.spaces.vectors import VectorSpace

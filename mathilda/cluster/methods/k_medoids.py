@@ -4,7 +4,8 @@ import numpy as np
 
 from mathilda.cluster.arrays import Ints
 from mathilda.cluster.centres.medoids import k_medoids
-from mathilda.cluster.centres.seeding import INITIAL_CENTROIDS, RANDOM, given_centroids, settled_count
+from mathilda.cluster.centres.seeding import INITIAL_CENTROIDS, RANDOM, given_centroids
+from mathilda.cluster.choice import settled_count
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.spaces.base import Space
 from mathilda.cluster.spaces.vectors import VectorSpace

@@ -7,7 +7,6 @@ import numpy as np
 from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.density import drift
 from mathilda.cluster.density.bandwidth import (
-    FEW,
     HAIR,
     RADIUS,
     cloud_width,
@@ -15,7 +14,6 @@ from mathilda.cluster.density.bandwidth import (
     given_radius,
     median_edge,
     radius_setting,
-    total_weight,
 )
 from mathilda.cluster.density.peaks import follow
 from mathilda.cluster.density.reach import connected_labels
@@ -91,7 +89,7 @@ def mean_shift(space: VectorSpace, request: Request) -> Clustering:
 
 def _default_radii(space: VectorSpace, kernel: str) -> tuple[float, float]:
     """The bandwidth, and the length within which modes merge."""
-    if total_weight(space) <= FEW:
+    if space.is_few:
         return median_edge(space), _MERGING_AMONG_FEW * median_edge(space)
     radius = HAIR * _CLOUD_SHARES[kernel] * cloud_width(space, *clouds(space))
     return radius, radius

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mathilda.cluster.density import bandwidth, drift
-from mathilda.cluster.density.bandwidth import FEW, HAIR, RADIUS
+from mathilda.cluster.density.bandwidth import HAIR, RADIUS
 from mathilda.cluster.density.reach import connected_labels
 from mathilda.cluster.forest import renumber
 from mathilda.cluster.gaps import GAP_FACTOR
@@ -20,7 +20,7 @@ def contract(space: VectorSpace, request: Request) -> Clustering:
     """By default, at the first radius that leaves no more clusters than the data have clouds, or the fewest."""
     if given := bandwidth.given_radius(space, request):
         return _contract(space, request, given)
-    if bandwidth.total_weight(space) <= FEW:
+    if space.is_few:
         return _contract(space, request, GAP_FACTOR * bandwidth.median_edge(space))
     members, labels = bandwidth.clouds(space)
     width, answers, counts = HAIR * bandwidth.cloud_width(space, members, labels), [], []

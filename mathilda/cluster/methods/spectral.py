@@ -5,13 +5,12 @@ from collections import Counter
 import numpy as np
 
 from mathilda.cluster.arrays import Floats, Ints, Real
-from mathilda.cluster.density.bandwidth import FEW
 from mathilda.cluster.forest import Edges, components, join
 from mathilda.cluster.gaps import gap_count
 from mathilda.cluster.laplacian import Graph, Spectrum
 from mathilda.cluster.method import Clustering, Method, Mode, Request
 from mathilda.cluster.options import POSITIVE, Option
-from mathilda.cluster.spaces.base import Space
+from mathilda.cluster.spaces.base import FEW, Space
 
 RADIUS = Option("NeighborhoodRadius", POSITIVE, "the longest edge of the graph; by default there is no limit")
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 2, 16
@@ -27,7 +26,7 @@ def spectral(space: Space, request: Request) -> Clustering:
     are merged.
     """
     radius = request.options[RADIUS.name]
-    if space.weights.sum() <= FEW:
+    if space.is_few:
         return Clustering(space.tree.cut(request.count.settle(lambda: gap_count(space, radius))))
     members, lengths = space.neighbours(min(max(len(space) // 4, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS))
     edges, labels = _neighbour_edges(space, members, lengths, radius)

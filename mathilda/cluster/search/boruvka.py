@@ -50,7 +50,7 @@ def _first_links(index: Index, core: Floats) -> tuple[Ints, Edges]:
         run_chunks(_link_back, size, size * dimension * 4, index.formula, index.points, core, parents)
     linked = np.flatnonzero(parents != np.arange(size))
     edges = linked, parents[linked], core[linked]
-    run(_number_groups, size, parents)
+    run(number_sets, size, parents)
     return parents, edges
 
 
@@ -61,11 +61,6 @@ def _link_back(start: int, stop: int, formula: int, points: Floats, core: Floats
             if core[other] <= core[point] and spatial_key(formula, points, point, points, other) <= core[point]:
                 parents[point] = other
                 break
-
-
-@kernel
-def _number_groups(parents: Ints) -> None:
-    number_sets(parents)
 
 
 @kernel

@@ -16,6 +16,7 @@ from mathilda.cluster.search.prim import prim_by_tiles
 from mathilda.cluster.threads import R, T, in_parallel, spans
 from mathilda.memory import require_memory
 
+FEW = 20  # up to so many elements, every default follows from the spanning tree
 _BLOCK_ENTRIES = 2**21
 
 
@@ -37,6 +38,7 @@ class Space(ABC):
     metric: Metric | None = None  # None for a function or matrix of the user's
     weight_power = 1  # `edge_weight` grows as this power of the length
     keys_are_squares = False  # of the lengths, rather than in proportion to them
+    is_machine = False  # whether its doubles are the distances, and no mere approximation to exact ones
     is_thread_safe = False  # whether several threads may measure at once
     tile = 2048  # the most elements whose distance matrix is worth holding
 
@@ -67,6 +69,16 @@ class Space(ABC):
     def weights(self) -> Ints:
         """How many elements of the data each element stands for."""
         return np.ones(len(self), np.int64) if self._origin is None else self._origin[0].weights[self._origin[1]]
+
+    @property
+    def mass(self) -> int:
+        """The number of elements of the data that it stands for."""
+        return int(self.weights.sum())
+
+    @property
+    def is_few(self) -> bool:
+        """Whether those are too few to show a density."""
+        return self.mass <= FEW
 
     @cached_property
     def distinct(self) -> Distinct:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mathilda.cluster.arrays import Floats, Ints
 from mathilda.cluster.metrics import METRICS, Metric
 from mathilda.cluster.spaces.exact import ExactSpace
 from mathilda.cluster.spaces.frames import exact_frame, machine_frame
@@ -32,6 +33,13 @@ def vector_space(data: Any, distance: str | None = None) -> VectorSpace:
         return VectorSpace(rows, metric, frame, frame.coordinates(rows))
     space = ExactSpace(rows, metric, frame, frame.coordinates(rows))
     space.largest_coordinate = largest_coordinate
+    return space
+
+
+def weighted_space(points: Floats, weights: Ints) -> VectorSpace:
+    """Points under the Euclidean distance, each of which stands for so many elements."""
+    space = vector_space(points)
+    space.weights = weights
     return space
 
 

@@ -72,6 +72,7 @@ class VectorSpace(Space):
             points = metric.transform(coordinates) if metric.transform else coordinates
         self.points = points
         self.dimension: int = rows.shape[1]
+        self.is_machine = rows.dtype == np.float64
         self.is_line = self.dimension == 1 and metric.is_spatial
         self.formula = formulas.MANHATTAN if self.is_line else metric.formula
         self.keys_are_squares = metric.is_euclidean and not self.is_line
