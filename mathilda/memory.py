@@ -1,4 +1,4 @@
-"""Refusing, before it starts, work that could not fit in memory."""
+"""Refusing, before it starts, work that could not fit in memory, so that the system has no cause to kill us."""
 
 import os
 import sys
@@ -8,15 +8,31 @@ from pathlib import Path
 from mathilda.declining import Decline
 
 _ALWAYS_FITS = 2**26
+_FULL = 1.8  # times the limit of one result
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_PAGES = Path("/proc/self/statm")
+_granted = 0.0  # since the last look at what is in use
 
 
 def require_memory(size: float, purpose: str = "The result", remedy: str = "") -> None:
-    """Decline unless that many bytes fit."""
+    """Decline unless that many bytes can ever fit. Raise MemoryError if earlier results have left no room for them."""
+    global _granted
     if size > _ALWAYS_FITS and size > memory_limit():
         amount = f"{size / 1e9:,.1f} GB" if size < 1e18 else "over a billion GB"
         text = f"{purpose} needs {amount} of memory, and the limit is {memory_limit() / 1e9:,.1f} GB. {remedy}"
         raise Decline("nomem", text.rstrip())
+    _granted += size
+    if _granted > _ALWAYS_FITS:
+        _granted = 0
+        if (in_use := _memory_in_use()) + size > _FULL * memory_limit():
+            raise MemoryError(f"Memory is full, with {in_use / 1e9:,.1f} GB in use. Clear what you no longer need.")
+
+
+def _memory_in_use() -> int:
+    if not _PAGES.exists():
+        return 0
+    resident, from_files = map(int, _PAGES.read_text().split()[1:3])
+    return (resident - from_files) * os.sysconf("SC_PAGE_SIZE")
 
 
 @cache

@@ -11,13 +11,18 @@ from mathilda.evaluator.frames import Frame, is_slot
 from mathilda.expr import REALS, Expr, Symbol, Value
 
 if TYPE_CHECKING:
+    from mathilda.evaluator.core import Evaluator
     from mathilda.evaluator.scope import Scope
 
 FEWEST_AT_ONCE = 64
 
 
+def are_reals(values: Sequence[Value]) -> bool:
+    return REALS.issuperset(map(type, values))
+
+
 def are_many_reals(values: Sequence[Value]) -> bool:
-    return len(values) >= FEWEST_AT_ONCE and REALS.issuperset(map(type, values))
+    return len(values) >= FEWEST_AT_ONCE and are_reals(values)
 
 
 def threads_over(scope: Scope, body: Value, variable: Value) -> Callable[[Frame], bool]:
@@ -42,7 +47,12 @@ def threads_over(scope: Scope, body: Value, variable: Value) -> Callable[[Frame]
 
 
 def _is_arithmetic(scope: Scope, head: Value) -> bool:
-    if not isinstance(head, Symbol) or scope.variable(head):
+    return is_arithmetic_head(scope.ev, head) and not scope.variable(head)
+
+
+def is_arithmetic_head(ev: Evaluator, head: Value) -> bool:
+    """Whether this is a listable, numeric builtin that the program has left untouched."""
+    if not isinstance(head, Symbol):
         return False
-    definition = scope.ev.definitions[head]
+    definition = ev.definitions[head]
     return definition.attributes & NUMERIC == NUMERIC and definition.scalar is not no_shortcut

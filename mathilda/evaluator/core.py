@@ -316,11 +316,12 @@ class Evaluator:
         return result
 
     def _declined(self, head: Symbol, refusal: Decline | MemoryError) -> Value | None:
-        """Unevaluated calls of a Flat head merge and go on growing, so it may run out of memory only a few times."""
+        """Some shortages only get worse, and so end the input: full memory, and calls of a Flat head, which merge."""
+        is_full = isinstance(refusal, MemoryError)
         if not isinstance(refusal, Decline):
             refusal = Decline("nomem", str(refusal) or "The result would not fit in memory.")
         self.message(head, refusal.tag, refusal.text)
-        if refusal.tag == "nomem" and self.attributes_of(head) & FLAT:
+        if is_full or (refusal.tag == "nomem" and self.attributes_of(head) & FLAT):
             self._memory_refusals += 1
             if self._memory_refusals > _MOST_MEMORY_REFUSALS:
                 raise Runaway("MemoryLimit")

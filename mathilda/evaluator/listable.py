@@ -27,6 +27,7 @@ from mathilda.expr import (
     machine_list,
     plain_list,
 )
+from mathilda.memory import require_memory
 from mathilda.syntax import short_form
 
 if TYPE_CHECKING:
@@ -131,6 +132,7 @@ def _vectorised(vector: Callable[..., Any], args: Sequence[Value]) -> Value | No
     shape = max((array.shape for array in arrays), key=len)
     if any(array.shape != shape[: array.ndim] for array in arrays):
         return None
+    require_memory(max(array.nbytes for array in arrays))
     aligned = [x.reshape(x.shape + (1,) * (len(shape) - x.ndim)) if isinstance(x, np.ndarray) else x for x in operands]
     with np.errstate(all="ignore"):
         result = vector(*aligned)

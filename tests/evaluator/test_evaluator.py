@@ -187,6 +187,27 @@ def test_arithmetic_on_a_whole_list_is_arithmetic_on_each_element(body, values, 
     assert agrees(run("Function[i, BODY] /@ v"), one_by_one)
 
 
+@pytest.mark.parametrize("head", ["Plus", "Subtract", "Times", "Divide", "Power", "Mod", "Max", "List"])
+@pytest.mark.parametrize("rest", ["v", "v/4.", "v + 10.^17", "Partition[v, 2]", "Partition[v, 2], 1", "{3}, v"])
+def test_outer_with_an_arithmetic_head_is_outer_of_each_choice(head, rest):
+    def run(function):
+        return Run(
+            f"Quiet[Outer[{function}, {{2, 0, -1.5, 2/3, u, {{1, 2}}}}, {rest}]]", v=from_array(np.arange(-9, 71))
+        )
+
+    assert agrees(run(head).text, run(f"{head}[##] &").text)
+
+
+@pytest.mark.parametrize("ends", ["0, 1", "0.1, 7", "2, 10^18", "u, u + 1.", "{0, 1}, {2., 5}", "0, Pi"])
+def test_subdivide_is_its_formula(ends):
+    expected = Run(f"{{a, b}} = {{{ends}}}; Table[Identity[a + Divide[(b - a) i, 90]], {{i, 0, 90}}]")
+    assert Run(f"Subdivide[{ends}, 90]").text == expected.text
+
+
+def test_a_ragged_table_is_not_judged_by_its_first_row():
+    assert Run("Length[Flatten[Table[j, {i, 10^5}, {j, If[i == 1, 10^6, 0]}]]]").value == 10**6
+
+
 @pytest.mark.parametrize(
     ("source", "expected"),
     [

@@ -5,6 +5,9 @@ import sys
 import pytest
 
 ENORMOUS = [
+    "Table[i j, {i, 10^6}, {j, 10^6}]",
+    "Table[0, {1000}, {1000}, {1000}, {1000}]",
+    "Correlation[RandomReal[1, {10, 15000}]]",
     "DistanceMatrix[points]",
     "DistanceMatrix[points, points]",
     "DistanceMatrix[Range[20000]]",
@@ -39,3 +42,23 @@ print(session.evaluate("Length[DistanceMatrix[points[[;; 3000]]]]"))
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
 def test_enormous_results_are_declined_and_large_ones_are_not(start):
     assert start(LIMITED)() == [*(f"{source} True" for source in ENORMOUS), "500000", "3000"]
+
+
+GROWING = """
+import warnings
+import mathilda.memory
+mathilda.memory.memory_limit = lambda: 3e8
+session = mathilda.Session()
+session.evaluate("v = N[Range[10^6]];")
+for source in ["Map[v + # &, Range[1000]]", "Table[RandomReal[1, 10^6], {1000}]", "NestList[# + 1 &, v, 1000]"]:
+    with warnings.catch_warnings(record=True) as messages:
+        warnings.simplefilter("always")
+        print(session.evaluate(f"Length[{source}]") == 1000, "Memory is full" in str(messages[0].message))
+print(session.evaluate("Total[Table[Total[v + i], {i, 100}]]"))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the size of the process")
+def test_a_loop_that_fills_memory_is_stopped_and_one_that_reuses_it_is_not(start):
+    total = 100 * (10**6 * (10**6 + 1) // 2) + 5050 * 10**6
+    assert start(GROWING)() == ["False True"] * 3 + [str(float(total))]

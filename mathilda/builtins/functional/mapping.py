@@ -9,7 +9,7 @@ from mathilda.builtins.lists.levels import DEEPEST, EVERY, FIRST, TOP, Levels, L
 from mathilda.builtins.lists.reshaping import transpose
 from mathilda.builtins.lists.shape import BOXED, flat_length, require_cells, rows_of
 from mathilda.evaluator import Count, Decline, Evaluator, Function, Items, builtin
-from mathilda.evaluator.arithmetic import are_many_reals
+from mathilda.evaluator.arithmetic import are_many_reals, are_reals, is_arithmetic_head
 from mathilda.evaluator.functions import Closure
 from mathilda.evaluator.signals import Return
 from mathilda.expr import (
@@ -214,7 +214,7 @@ def operate(function: Value, value: Value, level: Count = 1) -> Value:
 
 
 @builtin("Outer")
-def outer(function: Function, first: Expr, *others: Value) -> Value:
+def outer(ev: Evaluator, function: Value, first: Expr, *others: Value) -> Value:
     """`Outer[f, list1, list2, ...]` applies `f` to every choice of a leaf from each list.
 
     A last argument `n`, or one for each list, takes the parts at level `n` as the leaves.
@@ -228,12 +228,16 @@ def outer(function: Function, first: Expr, *others: Value) -> Value:
         raise Decline("heads", "It takes a function, then lists or other expressions with one head, then any levels.")
     depths += depths[-1:] * len(arrays)
     require_cells([flat_length(each, depth - 1, first.head) for each, depth in zip(arrays, depths) if depth], BOXED)
+    called, threads = ev.function(function), is_arithmetic_head(ev, function)
 
     def descend(value: Value, which: int, depth: int, chosen: tuple[Value, ...]) -> Value:
+        is_last = which + 1 == len(arrays)
+        if is_last and threads and type(value) is Packed and depth >= value.array.ndim and are_reals(chosen):
+            return called(*chosen, value)
         if depth and isinstance(value, Expr) and value.head is first.head:
             return Expr(value.head, [descend(item, which, depth - 1, chosen) for item in value.args])
-        if which + 1 == len(arrays):
-            return function(*chosen, value)
+        if is_last:
+            return called(*chosen, value)
         return descend(arrays[which + 1], which + 1, depths[which + 1], (*chosen, value))
 
     return descend(first, 0, depths[0], ())

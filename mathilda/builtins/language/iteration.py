@@ -24,10 +24,12 @@ from mathilda.expr import (
     Value,
     call,
     is_list,
+    listed,
     one_or_many,
     packed,
     plain_list,
     same,
+    subexpressions,
 )
 from mathilda.memory import require_memory
 from mathilda.numeric.tower import add, exact, multiply
@@ -37,7 +39,7 @@ Sweep = Callable[[Frame], tuple[AbstractContextManager[Definition], int, Iterabl
 """An iterator's variable, to be entered; how many values it takes; and those values."""
 
 _ROUNDING_SLACK = Fraction(1, 2**46)
-_BYTES_PER_ELEMENT = 40
+_BYTES_PER_ELEMENT, _BYTES_PER_CELL = 40, 8
 
 
 def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, Iterable[Value]]:
@@ -89,11 +91,11 @@ def _sweep(scope: Scope, iterator: Value) -> Sweep:
     return start
 
 
-def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[Sweep, Code], Code]) -> Code:
+def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[int, Sweep, Code], Code]) -> Code:
     """The code of `head[body, iterators...]`, with one level around the body for each iterator."""
     code, leave = scope.compile(args[0]), scope.leaving(head, *args)
-    for iterator in reversed(args[1:]):
-        code = level(_sweep(scope, iterator), code)
+    for depth in range(len(args) - 1, 0, -1):
+        code = level(depth, _sweep(scope, args[depth]), code)
 
     def run(frame: Frame) -> Value:
         try:
@@ -104,18 +106,30 @@ def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[
     return run
 
 
+def _are_independent(iterators: Sequence[Value]) -> bool:
+    """Whether no iterator mentions another's variable."""
+    parts = [each.args if is_list(each) and each.length > 1 else (NULL, each) for each in iterators]
+    variables = {variable for variable, *_ in parts}
+    mentioned = subexpressions(listed(bound for _, *bounds in parts for bound in bounds))
+    return not any(isinstance(part, Symbol) and part in variables for part in mentioned)
+
+
 def _collecting(scope: Scope, head: Symbol, combiner: Symbol, *args: Value) -> Code:
     """The code of `head[body, iterators...]`, which is `combiner` of the body's values at each level."""
     ev, last = scope.ev, args[-1]
     variable = last.args[0] if is_list(last) and last.length > 1 and not scope.variable(last.args[0]) else NULL
-    tests = iter([threads_over(scope, args[0], variable)])  # for the innermost level alone
+    is_box = combiner is LIST and _are_independent(args[1:])
+    cells = [1] * len(args)  # of a box, down to each level that has been entered
 
-    def level(sweep: Sweep, body: Code) -> Code:
-        threads = next(tests, lambda frame: False)
+    def level(depth: int, sweep: Sweep, body: Code) -> Code:
+        threads = threads_over(scope, args[0], variable) if depth == len(args) - 1 else lambda frame: False
 
         def run(frame: Frame) -> Value:
             variable, count, values = sweep(frame)
             require_memory(count * _BYTES_PER_ELEMENT)
+            if is_box and cells[depth] != (so_far := cells[depth - 1] * count):
+                require_memory(so_far * _BYTES_PER_CELL)
+                cells[depth] = so_far
             with variable as definition:
                 if count >= FEWEST_AT_ONCE and threads(frame) and are_many_reals(values := list(values)):
                     definition.value = packed(Expr(LIST, list(values), INERT))
@@ -161,7 +175,7 @@ def product(scope: Scope, body: Value, first: Value, *iterators: Value) -> Code:
     return _collecting(scope, S.Product, S.Times, body, first, *iterators)
 
 
-def _repeating(sweep: Sweep, body: Code) -> Code:
+def _repeating(depth: int, sweep: Sweep, body: Code) -> Code:
     def run(frame: Frame) -> Value:
         variable, _, values = sweep(frame)
         with variable as definition:

@@ -13,6 +13,7 @@ from mathilda.expr import (
     INFINITY,
     LIST,
     Expr,
+    Real,
     S,
     Value,
     call,
@@ -20,6 +21,7 @@ from mathilda.expr import (
     is_list,
     key,
     listed,
+    one_or_many,
     same,
     worth_packing,
 )
@@ -51,7 +53,7 @@ def range_(ev: Evaluator, first: Value, second: Value | None = None, step: Value
 
 
 @builtin("Subdivide")
-def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: Value | None = None) -> list[Value]:
+def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: Value | None = None) -> Value:
     """`Subdivide[a, b, n]` cuts the interval into `n` equal parts. `a` is 0 and `b` is 1 if left out.
 
     >> Subdivide[2, 8, 3]
@@ -64,7 +66,11 @@ def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: V
         raise Decline("sdmint", f"The number of parts, {short_form(count)}, should be a positive integer.")
     require_memory(count * BOXED)
     width = ev.call(S.Subtract, stop, start)
-    return [ev.call(S.Plus, start, ev.call(S.Divide, ev.call(S.Times, width, i), count)) for i in range(count + 1)]
+
+    def after(parts: Value) -> Value:
+        return ev.call(S.Plus, start, ev.call(S.Divide, ev.call(S.Times, width, parts), count))
+
+    return after(range_(ev, 0, count)) if isinstance(width, Real) else ev.list_of(list(map(after, range(count + 1))))
 
 
 @builtin("ConstantArray")
@@ -99,7 +105,7 @@ def array(ev: Evaluator, function: Function, shape: Shape, origins: Value = 1, h
     require_cells(shape, BOXED)
     starts = origins.args if is_list(origins) and origins.length == len(shape) else [origins] * len(shape)
     axes = [
-        subdivide(ev, start.part(0), start.part(1), max(size - 1, 1))[:size]
+        one_or_many(subdivide(ev, start.part(0), start.part(1), max(size - 1, 1)))[:size]
         if is_list(start) and start.length == 2
         else [ev.call(S.Plus, start, i) for i in range(size)]
         for start, size in zip(starts, shape)

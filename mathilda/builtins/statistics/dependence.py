@@ -10,6 +10,8 @@ from mathilda.builtins.statistics.terms import Term, value_of
 from mathilda.evaluator import Decline, Evaluator, builtin
 from mathilda.expr import S, Value, listed
 
+_BYTES_PER_MACHINE_CELL, _BYTES_PER_EXACT_CELL = 24, 100  # working copies included
+
 
 def _each(variables: Term, formula: Callable[[Term], Term]) -> Term:
     return Term(variables.ev, variables.ev.list_of([formula(each).value for each in variables]))
@@ -65,7 +67,7 @@ def _pairwise(ev: Evaluator, first: Value, second: Value | None, measure: Callab
         raise Decline("vctmat", f"The two samples should be equally long, and have {ours.length} and {theirs.length}.")
     left = variables_of(ev, ours)
     right = left if second is None else variables_of(ev, theirs)
-    require_cells([len(left), len(right)])
+    require_cells([len(left), len(right)], _BYTES_PER_EXACT_CELL if left.is_rational() else _BYTES_PER_MACHINE_CELL)
     table = measure(left, right)
     if not is_row(theirs.part(0)):
         table = _each(table, lambda row: row[0])

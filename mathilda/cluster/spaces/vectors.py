@@ -144,8 +144,9 @@ class VectorSpace(Space):
         return math.sqrt(scaled) if self.metric.degree == 2 else scaled
 
     def to_distance(self, lengths: Floats) -> Floats:
+        scaled = self.frame.scaled(lengths) if self.metric.degree else lengths
         with np.errstate(over="ignore"):
-            return self.frame.scaled(lengths) ** self.metric.degree if self.metric.degree else lengths
+            return scaled * scaled if self.metric.degree == 2 else scaled
 
     def lengths_to_keys(self, lengths: Any) -> Any:
         """What `formula` gives at these lengths, which may be one number."""
