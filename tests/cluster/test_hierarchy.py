@@ -59,6 +59,15 @@ def test_larger_samples_match_scipy(name, dimension):
     assert_matches(build_hierarchy(vector_space(points), LINKAGES[name]), linkage(points, PEER_NAMES[name]))
 
 
+@pytest.mark.parametrize("seed", [77, 1014])
+def test_ward_in_high_dimension_with_equidistant_points(seed):
+    random = np.random.default_rng(seed)
+    points = random.permutation(np.vstack([np.eye(30), random.integers(0, 10, (300, 30))]))
+    hierarchy, expected = build_hierarchy(vector_space(points), LINKAGES["Ward"]), linkage(points, "ward")
+    assert hierarchy.heights[:29] == pytest.approx([2**0.5] * 29)
+    assert adjusted_rand_score(hierarchy.cut(2), fcluster(expected, 2, "maxclust")) == 1
+
+
 @pytest.mark.parametrize("name", GEOMETRIC)
 def test_centres_in_high_dimension(name, monkeypatch):
     monkeypatch.setattr("mathilda.cluster.hierarchy.merging._MOST_GEOMETRIC_ROWS", 0)

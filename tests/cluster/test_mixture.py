@@ -97,3 +97,15 @@ def test_few_points_in_many_dimensions_still_part():
     noise = clouds(1, 300, 10)
     assert sizes(noise) == [300]
     assert sizes(noise + np.outer(np.arange(300) // 100, 10 * np.eye(10)[0])) == [100] * 3
+
+
+@pytest.mark.parametrize(("dimension", "wide"), [(20, 1), (64, 1), (70, 10)])
+def test_wide_columns_of_noise_hide_no_cloud(dimension, wide):
+    points = clouds(3, 500, dimension)
+    points[:, :wide] = 1e4 * np.random.default_rng(0).normal(size=(1500, wide))
+    assert sizes(points) == [500] * 3
+
+
+@pytest.mark.parametrize(("size", "dimension"), [(50, 5), (150, 10), (200, 10), (300, 10), (500, 20)])
+def test_round_clouds_are_not_split_where_points_just_pay_for_their_covariances(size, dimension):
+    assert sizes(clouds(3, size, dimension)) == [size] * 3

@@ -15,7 +15,6 @@ from mathilda.memory import require_memory
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3  # of the log likelihood of a point
-_POINTS_PER_PARAMETER = 2
 _LEAST_MASS, _LEAST_SHARE = 1e-3, 1e-20
 _STILL = 1e-9
 _FEWEST_SPARSE_AXES = 48
@@ -56,13 +55,13 @@ def converge(cloud: Cloud, mixture: Mixture) -> Mixture:
 def information(cloud: Cloud, mixture: Mixture, repeats: int = 1) -> float:
     """The Bayesian information criterion (Schwarz 1978): the lower, the better.
 
-    Where points are too few to pay for a covariance each, the components may be judged as if they shared one. Every
-    `repeats` copies of a point count as one observation.
+    The components are judged as if they shared one covariance, if that scores better. Every `repeats` copies of a
+    point count as one observation.
     """
     (count, dimension), size = mixture.means.shape, int(cloud.weights.sum()) / repeats
     placing, shaping = count * (dimension + 1) - 1, dimension * (dimension + 1) // 2
     score: float = (placing + count * shaping) * math.log(size) - 2 * _log_likelihood(cloud, mixture) / repeats
-    if size >= _POINTS_PER_PARAMETER * (placing + count * shaping):
+    if count == 1:
         return score
     covariance = np.average(mixture.covariances, axis=0, weights=mixture.weights)
     pooled = _floored(mixture.weights, mixture.means, covariance[None])

@@ -22,6 +22,7 @@ MAX_COMPONENTS = Option("MaxComponents", whole_number(1), "the most components t
 
 _FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_DIMENSION = 4000, 16_000, 200
 _PROBES = 200
+_FEW_AXES, _UNEVEN = 10, 5  # among more axes, whitening hides clusters that standardizing shows
 _PATIENCE = 3  # counts in a row that bring no gain
 _FAR_SIGHT, _POINTS_TO_LEAP = 32, 8
 _WIDEST_FLOOR, _NARROWEST_FLOOR, _SINGULAR_FLOOR = 0.25, 1e-15, 1e-6  # in standard deviations of an axis
@@ -49,10 +50,14 @@ def label_by_mixture(space: VectorSpace, request: Request, count: int | None = N
     size = max(min(len(space) // 10, _MOST_SAMPLED), _FEWEST_SAMPLED, _SAMPLED_PER_DIMENSION * space.dimension)
     drawn = coreset(space, space.canonical_order(), size, request.random())[1]
     plain = weighted_space(drawn.coordinates, drawn.weights)
-    units = _least_deviations(plain, _deviations(space))
+    units = _least_deviations(plain, deviations := _deviations(space))
     whole, part = _cloud(space, units), _cloud(drawn, units)
     normal = em.from_labels(whole, np.zeros(len(space), np.int64))
-    views = [plain, _whitened(part, normal)] if 1 < space.dimension**2 <= max(len(drawn), _FEWEST_SAMPLED) else [plain]
+    views = [plain]
+    if 1 < space.dimension**2 <= max(len(drawn), _FEWEST_SAMPLED):
+        views.append(_whitened(part, normal))
+    if space.dimension > _FEW_AXES and deviations.max() > _UNEVEN * np.quantile(deviations, 0.25):
+        views.append(weighted_space(drawn.coordinates / np.where(deviations > 0, deviations, 1), drawn.weights))
 
     def fit(components: int) -> Mixture:
         if components == 1:
