@@ -30,6 +30,7 @@ class Matcher(NamedTuple):
     least: int = 1
     most: int = 1
     longest: bool = False
+    insists: bool = False  # whether its liking for long or short runs comes before that of earlier matchers
     alone: Search | None = None  # the same search for a run of one, given its argument
     place: int | None = None  # where it binds whatever it is given, if that is all it does
 
@@ -74,12 +75,25 @@ def in_sequence(matchers: Sequence[Matcher]) -> Matcher:
     if len(matchers) == 1 and matchers[0].single:
         search = matchers[0].search
         return Matcher(lambda args, frame: search(args[0], frame) if len(args) == 1 else ())
+    elastic = [index for index, each in enumerate(matchers) if each.least < each.most]
+    if any(matchers[index].insists for index in elastic[1:]):
+        first = next(index for index in elastic if matchers[index].insists)
+        return Matcher(_size_first(matchers[:first], matchers[first], matchers[first + 1 :]), None, True, least, most)
     rest: Any = _nothing_left
     for index in reversed(range(len(matchers))):
         rest = _step(matchers[index], matchers[index + 1 :], rest)
     return Matcher(
         lambda args, frame: rest(args, 0, frame) if least <= len(args) <= most else (), None, True, least, most
     )
+
+
+def _size_first(before: Sequence[Matcher], matcher: Matcher, after: Sequence[Matcher]) -> Search:
+    """Settle how many arguments one matcher takes, and only then share out the others."""
+    sizes = _sizes(matcher, [*before, *after])
+    taking = lru_cache(maxsize=256)(
+        lambda size: in_sequence([*before, matcher._replace(least=size, most=size), *after])
+    )
+    return lambda args, frame: (None for size in sizes(len(args)) for _ in taking(size).search(args, frame))
 
 
 def _each_passes(matchers: Sequence[Matcher]) -> Test:

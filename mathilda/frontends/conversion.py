@@ -22,6 +22,7 @@ from mathilda.expr import (
     as_array,
     boolean,
     call,
+    first_shape,
     from_array,
     head_of,
     is_list,
@@ -30,7 +31,6 @@ from mathilda.expr import (
     plain_list,
     same,
 )
-from mathilda.expr.arrays import first_shape
 from mathilda.numeric.tower import exact
 from mathilda.syntax import input_form, parse
 

@@ -1,5 +1,9 @@
 """Products of integers so long that Python's own multiplication would take seconds."""
 
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+
 from mathilda.numeric import big
 
 LONG_BITS = 2**20
@@ -19,6 +23,16 @@ def long_product(a: int, b: int) -> int:
     planes = terms.view(np.uint8).reshape(size, 8).T
     product = sum(int.from_bytes(plane.tobytes(), "little") << 8 * place for place, plane in enumerate(planes))
     return product if (a < 0) == (b < 0) else -product
+
+
+def product_of(factors: Sequence[int]) -> int:
+    """Of many integers, in pairs, so that long ones meet only at the end."""
+    if 0 in factors:
+        return 0
+    big.require_digits(sum(map(math.log10, map(abs, factors))))
+    while len(factors) > 1:
+        factors = [long_product(a, b) for a, b in zip_longest(factors[::2], factors[1::2], fillvalue=1)]
+    return factors[0]
 
 
 def long_power(base: int, exponent: int) -> int:

@@ -204,8 +204,10 @@ def test_subdivide_is_its_formula(ends):
     assert Run(f"Subdivide[{ends}, 90]").text == expected.text
 
 
-def test_a_ragged_table_is_not_judged_by_its_first_row():
-    assert Run("Length[Flatten[Table[j, {i, 10^5}, {j, If[i == 1, 10^6, 0]}]]]").value == 10**6
+@pytest.mark.parametrize("size", ["If[i == 1, 10^6, 0]", "size[]", "delayed", "formula"])
+def test_a_ragged_table_is_not_judged_by_its_first_row(size):
+    definitions = "formula = If[i == 1, 10^6, 0]; delayed := formula; size[] := formula"
+    assert Run(f"{definitions}; Length[Flatten[Table[j, {{i, 10^4}}, {{j, {size}}}]]]").value == 10**6
 
 
 @pytest.mark.parametrize(

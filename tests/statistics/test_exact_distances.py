@@ -29,6 +29,11 @@ def test_numbers(name, form, seed, width):
     assert_is_every_pair(form, name, np.random.default_rng(seed).integers(1, 5, (6, width)))
 
 
+def test_a_distance_just_past_a_machine_word():
+    run = Run("DistanceMatrix[{0, 3037000501}, DistanceFunction -> SquaredEuclideanDistance][[1, 2]]")
+    assert run.text == str(3037000501**2)
+
+
 @pytest.mark.parametrize("name", OF_TRUTH_VALUES)
 @settings(max_examples=20)
 @given(seed=st.integers(0, 2**32), width=st.integers(1, 6))

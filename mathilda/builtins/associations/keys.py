@@ -1,9 +1,12 @@
 """Working on keys"""
 
 from mathilda.builtins.associations.building import Keyed, as_association, each_keyed, keys_named, looked_up
+from mathilda.builtins.lists.shape import require_cells
 from mathilda.builtins.lists.sorting import sorted_indices
 from mathilda.evaluator import Decline, Function, Items, builtin
 from mathilda.expr import TRUE, Association, Value, key, listed
+
+_BYTES_PER_ENTRY = 100
 
 
 @builtin("KeyTake", operator=0)
@@ -93,6 +96,7 @@ def key_union(sources: Items, missing: Function | None = None) -> list[Value]:
     if len(associations) < len(sources):
         raise Decline("invrl", "Each element should be an association or a list of rules.")
     names = Association({name: 0 for each in associations for name in each.entries}).keys()
+    require_cells([len(associations), len(names)], _BYTES_PER_ENTRY)
     return [
         Association.of(
             (name, missing(name) if missing and each.get(name) is None else looked_up(each, name)) for name in names

@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from mathilda.evaluator import Decline, Evaluator
 from mathilda.evaluator.rules import cached
-from mathilda.expr import SETTLED, Association, Expr, Symbol, Value
-from mathilda.expr.arrays import first_shape
+from mathilda.expr import SETTLED, Association, Expr, Symbol, Value, first_shape
 
 T = TypeVar("T")
 

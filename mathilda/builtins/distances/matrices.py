@@ -44,7 +44,7 @@ def _once_for_each_key(data: Data, between: Function) -> Value:
     keys = np.where(keys == 0, -1 - np.arange(size)[:, None], keys)
     _, pairs, key_of = np.unique(keys, return_index=True, return_inverse=True)
     distances = [between(elements[pair // size], elements[pair % size]) for pair in pairs.tolist()]
-    if all(type(distance) is int for distance in distances):
+    if all(type(distance) is int and distance < 2**63 for distance in distances):
         return from_array(np.array(distances)[key_of])
     return listed(listed([distances[at] for at in row.tolist()]) for row in key_of)
 

@@ -25,6 +25,7 @@ from mathilda.expr import (
     S,
     Value,
     call,
+    first_shape,
     is_list,
     listed,
     packed,
@@ -251,6 +252,7 @@ def inner(ev: Evaluator, function: Function, left: Expr, right: Expr, combiner: 
     g[f[a, 1], f[b, 2]]
     """
     if left.args and all(map(is_list, left.args)):
+        require_cells(first_shape(left)[:-1] + first_shape(right)[1:], BOXED)
         return listed(inner(ev, function, row, right, combiner) for row in rows_of(left))
     if left.length != right.length:
         raise Decline("incom", f"The lengths {left.length} and {right.length} should be the same.")

@@ -10,6 +10,7 @@ from mathilda.builtins.language.scoping import Blocked
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, form
 from mathilda.evaluator.arithmetic import FEWEST_AT_ONCE, are_many_reals, threads_over
 from mathilda.evaluator.definitions import Definition
+from mathilda.evaluator.listable import is_data
 from mathilda.evaluator.signals import Break, Continue, Return
 from mathilda.expr import (
     INERT,
@@ -31,7 +32,7 @@ from mathilda.expr import (
     same,
     subexpressions,
 )
-from mathilda.memory import require_memory
+from mathilda.memory import memory_limit, require_memory
 from mathilda.numeric.tower import add, exact, multiply
 from mathilda.syntax import short_form
 
@@ -106,20 +107,27 @@ def _nested(scope: Scope, head: Symbol, args: Sequence[Value], level: Callable[[
     return run
 
 
-def _are_independent(iterators: Sequence[Value]) -> bool:
-    """Whether no iterator mentions another's variable."""
+def _span_a_box(scope: Scope, iterators: Sequence[Value], frame: Frame) -> bool:
+    """Whether the bounds are made of builtins and plain data alone, and so cannot follow another iterator."""
     parts = [each.args if is_list(each) and each.length > 1 else (NULL, each) for each in iterators]
-    variables = {variable for variable, *_ in parts}
     mentioned = subexpressions(listed(bound for _, *bounds in parts for bound in bounds))
-    return not any(isinstance(part, Symbol) and part in variables for part in mentioned)
+    names = {part for part in mentioned if isinstance(part, Symbol)}
+
+    def is_fixed(value: Value) -> bool:
+        if not isinstance(value, Symbol):
+            return is_data(value)
+        definition = scope.ev.definitions[value]
+        return definition.builtin is not None or (definition.value is not None and is_data(definition.value))
+
+    return names.isdisjoint(name for name, *_ in parts) and all(is_fixed(scope.quote(name)(frame)) for name in names)
 
 
 def _collecting(scope: Scope, head: Symbol, combiner: Symbol, *args: Value) -> Code:
     """The code of `head[body, iterators...]`, which is `combiner` of the body's values at each level."""
     ev, last = scope.ev, args[-1]
     variable = last.args[0] if is_list(last) and last.length > 1 and not scope.variable(last.args[0]) else NULL
-    is_box = combiner is LIST and _are_independent(args[1:])
-    cells = [1] * len(args)  # of a box, down to each level that has been entered
+    cells = [1] * len(args)  # down to each level, if every row is like the last one entered
+    limit = memory_limit() if combiner is LIST else math.inf
 
     def level(depth: int, sweep: Sweep, body: Code) -> Code:
         threads = threads_over(scope, args[0], variable) if depth == len(args) - 1 else lambda frame: False
@@ -127,9 +135,9 @@ def _collecting(scope: Scope, head: Symbol, combiner: Symbol, *args: Value) -> C
         def run(frame: Frame) -> Value:
             variable, count, values = sweep(frame)
             require_memory(count * _BYTES_PER_ELEMENT)
-            if is_box and cells[depth] != (so_far := cells[depth - 1] * count):
-                require_memory(so_far * _BYTES_PER_CELL)
-                cells[depth] = so_far
+            cells[depth] = cells[depth - 1] * count
+            if (size := cells[depth] * _BYTES_PER_CELL) > limit and _span_a_box(scope, args[1:], frame):
+                require_memory(size)
             with variable as definition:
                 if count >= FEWEST_AT_ONCE and threads(frame) and are_many_reals(values := list(values)):
                     definition.value = packed(Expr(LIST, list(values), INERT))

@@ -1,6 +1,7 @@
 """Making lists"""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, combinations, islice, product
@@ -17,6 +18,7 @@ from mathilda.expr import (
     S,
     Value,
     call,
+    first_shape,
     from_array,
     is_list,
     key,
@@ -44,7 +46,7 @@ def range_(ev: Evaluator, first: Value, second: Value | None = None, step: Value
         require_memory(count * BOXED)
         return listed(values)
     if not worth_packing(count) or max(abs(start), count * abs(step)) >= 2**61:
-        require_memory(count * BOXED)
+        require_memory(count * max(BOXED, sys.getsizeof(start), sys.getsizeof(step)))
         return ev.list_of(list(values))
     import numpy as np
 
@@ -64,7 +66,7 @@ def subdivide(ev: Evaluator, first: Value, second: Value | None = None, third: V
     start, stop, count = (0, first, second) if third is None else (first, second, third)
     if type(count) is not int or count < 1:
         raise Decline("sdmint", f"The number of parts, {short_form(count)}, should be a positive integer.")
-    require_memory(count * BOXED)
+    require_cells([count, *(first_shape(start) or first_shape(stop))], BOXED)
     width = ev.call(S.Subtract, stop, start)
 
     def after(parts: Value) -> Value:

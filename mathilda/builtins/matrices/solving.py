@@ -14,6 +14,7 @@ from mathilda.builtins.statistics.terms import Term
 from mathilda.evaluator import Decline, Evaluator, List, builtin
 from mathilda.expr import NUMBERS, Expr, S, Symbol, Value, from_array, shape_and_leaves
 from mathilda.memory import require_memory
+from mathilda.numeric import big
 from mathilda.syntax import short_form
 
 _LARGEST_EXPANDED = 3
@@ -115,7 +116,8 @@ def _require_room(matrix: Value, power: int) -> None:
     leaves = shape_and_leaves(matrix)[1]
     rationals = (leaf for leaf in leaves if isinstance(leaf, int | Fraction))
     if (bits := max((max(abs(x.numerator), x.denominator).bit_length() for x in rationals), default=0)) > _STEADY_BITS:
-        require_memory(min(len(leaves) * bits * power // 8, 2**100))
+        big.require_digits(min(bits * power, 2**100) * big.DIGITS_PER_BIT)
+        require_memory(len(leaves) * bits * power // 8)
 
 
 def _whole_power(ev: Evaluator, matrix: Any, exponent: int) -> Any:

@@ -11,6 +11,7 @@ from mathilda.expr import Expr, S, Symbol, Value, call, has_head, same
 from mathilda.numeric import algebra, tower, vectors
 from mathilda.numeric.algebra import INDETERMINATE
 from mathilda.numeric.inexact import machine_power, value_at
+from mathilda.numeric.long import product_of
 from mathilda.numeric.ordering import sign
 from mathilda.numeric.radicals import HALF
 from mathilda.numeric.tower import LARGEST, MACHINE
@@ -18,6 +19,7 @@ from mathilda.syntax import short_form
 
 _RING = A.NUMERIC | A.FLAT | A.ORDERLESS | A.ONE_IDENTITY
 _SMALL_POWER_BITS = 100_000
+_MANY_FACTORS = 1000
 
 
 def _report_indeterminate(ev: Evaluator, head: Symbol, args: Sequence[Value]) -> Value:
@@ -45,6 +47,8 @@ def times(ev: Evaluator, *factors: Value) -> Value:
     >> {6 7, x 2 x}
     {42, 2*x^2}
     """
+    if len(factors) > _MANY_FACTORS and len(whole := [x for x in factors if type(x) is int]) > _MANY_FACTORS:
+        factors = (product_of(whole), *(x for x in factors if type(x) is not int))
     product = algebra.times(*factors)
     return _report_indeterminate(ev, S.Times, factors) if product is INDETERMINATE else product
 

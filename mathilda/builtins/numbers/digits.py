@@ -49,6 +49,8 @@ def _value(digits: Sequence[Any], base: Value) -> Value:
     """Horner's rule, by halves."""
     if len(digits) <= 1:
         return digits[0] if digits else 0
+    if type(base) is int and base:
+        big.require_digits((len(digits) - 1) * math.log10(abs(base)))
     half = len(digits) // 2
     high, low = _value(digits[:-half], base), _value(digits[-half:], base)
     if type(high) is int and type(low) is int and type(base) is int:

@@ -18,12 +18,14 @@ from mathilda.expr import (
     S,
     Value,
     call,
+    first_shape,
     from_array,
     has_head,
     packed,
     same,
 )
 from mathilda.expr.columns import Columns
+from mathilda.memory import require_memory
 from mathilda.numeric import big, tower, vectors
 from mathilda.numeric.approximation import approximate, machine_number, machine_real, rational_approximation
 from mathilda.numeric.leaves import map_numbers
@@ -69,6 +71,8 @@ def numerical(value: Value, precision: Value = S.MachinePrecision) -> Value:
     if digits is None or digits <= 0:
         raise Decline("precbd", f"The precision, {short_form(precision)}, should be a positive number of digits.")
     big.require_digits(digits)
+    if not machine:
+        require_memory(math.prod(first_shape(value)) * digits / 2)
 
     def convert(part: Value) -> Any:
         return _to_machine(part) if machine else approximate(part, digits)

@@ -139,6 +139,7 @@ def string_insert(texts: Value, new: str, positions: Value) -> Value:
     >> StringInsert["kmeans", "-", 2]
     "k-means"
     """
+    require_memory(_COPIES * len(new) * len(one_or_many(positions)) * len(one_or_many(texts)))
 
     def insert(text: str) -> str:
         gaps = [""] * (len(text) + 1)
@@ -169,7 +170,9 @@ def string_repeat(text: str, times: Count, most: Count = sys.maxsize) -> str:
 
 def _pad(texts: Value, length: int | None, fit: Callable[[str, int], str]) -> Value:
     longest = max((len(text) for text in one_or_many(texts) if isinstance(text, str)), default=0)
-    return each_string(texts, lambda text: fit(text, longest if length is None else length))
+    width = longest if length is None else length
+    require_memory(width * len(one_or_many(texts)))
+    return each_string(texts, lambda text: fit(text, width))
 
 
 @builtin("StringPadLeft")
