@@ -97,7 +97,6 @@ def test_squares_are_updated_as_given(name):
 @pytest.mark.parametrize("name", ["Complete", "Centroid"])
 def test_rows_beyond_memory_are_declined(name, monkeypatch):
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
-    monkeypatch.setattr(memory, "_FULL", np.inf)
     for module in (memory, rows):
         monkeypatch.setattr(module, "memory_limit", lambda: 8 * 300 * 40)
     with pytest.raises(Decline, match="This linkage on 300 elements"):

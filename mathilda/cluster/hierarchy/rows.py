@@ -116,8 +116,9 @@ def new_rows(rule: int, source: Source, weights: Ints) -> Rows:
 
 
 def require_rows(source: Source, size: int, count: int) -> None:
-    """Decline unless so many rows fit."""
-    require_memory(8 * size * count + source.matrix.nbytes, f"This linkage on {size} elements", _REMEDY)
+    """Decline unless so many rows fit. Most are held already, so they are not weighed against what memory is left."""
+    if (needed := 8 * size * count + source.matrix.nbytes) > memory_limit():
+        require_memory(needed, f"This linkage on {size} elements", _REMEDY)
 
 
 @inline
