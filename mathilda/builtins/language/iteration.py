@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from mathilda.builtins.language.scoping import Blocked
+from mathilda.builtins.lists.shape import BOXED
 from mathilda.evaluator import A, Code, Decline, Evaluator, Frame, Scope, form
 from mathilda.evaluator.arithmetic import FEWEST_AT_ONCE, are_many_reals, threads_over
 from mathilda.evaluator.definitions import Definition
@@ -40,7 +41,7 @@ Sweep = Callable[[Frame], tuple[AbstractContextManager[Definition], int, Iterabl
 """An iterator's variable, to be entered; how many values it takes; and those values."""
 
 _ROUNDING_SLACK = Fraction(1, 2**46)
-_BYTES_PER_ELEMENT, _BYTES_PER_CELL = 40, 8
+_BYTES_PER_CELL = 8
 
 
 def progression(ev: Evaluator, start: Any, stop: Any, step: Any) -> tuple[int, Iterable[Value]]:
@@ -134,7 +135,7 @@ def _collecting(scope: Scope, head: Symbol, combiner: Symbol, *args: Value) -> C
 
         def run(frame: Frame) -> Value:
             variable, count, values = sweep(frame)
-            require_memory(count * _BYTES_PER_ELEMENT)
+            require_memory(count * BOXED)
             cells[depth] = cells[depth - 1] * count
             if (size := cells[depth] * _BYTES_PER_CELL) > limit and _span_a_box(scope, args[1:], frame):
                 require_memory(size)

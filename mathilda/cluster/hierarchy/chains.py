@@ -53,7 +53,7 @@ def _follow(rows: Rows, rough: Filter, chain: Ints, depth: int, steps: int) -> i
         top, previous = chain[depth - 1], chain[depth - 2] if depth > 1 else -1
         found, least = _next_link(rows, rough, top, previous)
         if found != previous:
-            if rough.slack > 0 and _is_on(chain, depth, found):  # settled values round apart, so ties may form a loop
+            if rough.slack > 0 and found in chain[:depth]:  # settled values round apart, so ties may form a loop
                 rough.budget[0] = -1
                 break
             chain[depth] = found
@@ -66,14 +66,6 @@ def _follow(rows: Rows, rough: Filter, chain: Ints, depth: int, steps: int) -> i
         merge(rows, a, b, least)
         depth -= 2
     return depth
-
-
-@inline
-def _is_on(chain: Ints, depth: int, cluster: int) -> bool:
-    count = 0
-    for place in range(depth):
-        count += chain[place] == cluster
-    return count > 0
 
 
 @inline
